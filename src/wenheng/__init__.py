@@ -1,0 +1,60 @@
+"""wenheng (文衡): exact, fast scoring of language-model output, right on Chinese by default."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from wenheng.core.version import VERSION
+
+if TYPE_CHECKING:
+    from wenheng.core.errors import InputError as InputError
+    from wenheng.core.errors import MissingExtraError as MissingExtraError
+    from wenheng.core.errors import OptionError as OptionError
+    from wenheng.core.errors import WenhengError as WenhengError
+    from wenheng.score.metrics.answers import ExactMatch as ExactMatch
+    from wenheng.score.metrics.answers import TokenF1 as TokenF1
+    from wenheng.score.metrics.bleu import BLEU as BLEU
+    from wenheng.score.metrics.bleu import DeltaBLEU as DeltaBLEU
+    from wenheng.score.metrics.chrf import CHRF as CHRF
+    from wenheng.score.metrics.error_rate import CER as CER
+    from wenheng.score.metrics.error_rate import WER as WER
+    from wenheng.score.metrics.rouge import ROUGE as ROUGE
+    from wenheng.score.metrics.ter import TER as TER
+    from wenheng.score.result import Score as Score
+    from wenheng.score.result import Scores as Scores
+    from wenheng.score.scorer import Scorer as Scorer
+    from wenheng.score.scorer import evaluate as evaluate
+
+__version__ = VERSION
+
+# Each name is imported on first use, so that `import wenheng` costs next to nothing.
+_HOMES = {
+    "InputError": "core.errors",
+    "MissingExtraError": "core.errors",
+    "OptionError": "core.errors",
+    "WenhengError": "core.errors",
+    "ExactMatch": "score.metrics.answers",
+    "TokenF1": "score.metrics.answers",
+    "BLEU": "score.metrics.bleu",
+    "DeltaBLEU": "score.metrics.bleu",
+    "CHRF": "score.metrics.chrf",
+    "CER": "score.metrics.error_rate",
+    "WER": "score.metrics.error_rate",
+    "ROUGE": "score.metrics.rouge",
+    "TER": "score.metrics.ter",
+    "Score": "score.result",
+    "Scores": "score.result",
+    "Scorer": "score.scorer",
+    "evaluate": "score.scorer",
+}
+
+if not TYPE_CHECKING:
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'wenheng' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"wenheng.{_HOMES[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*_HOMES, "__version__"]

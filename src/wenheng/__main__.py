@@ -1,0 +1,3 @@
+from wenheng.cli.main import main
+
+main()

@@ -1,0 +1,39 @@
+"""Write a file whole or not at all."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from wenheng.core.errors import InputError
+
+
+def check_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
+    """Refuse, before any work is done, a path that cannot be written or that is also an input."""
+    target = Path(path)
+    if target.is_dir() or not target.parent.is_dir():
+        problem = "it is a folder" if target.is_dir() else f"there is no folder {target.parent}"
+        raise InputError(f"Cannot write {path}: {problem}.")
+    for source in map(Path, inputs):
+        both_exist = target.exists() and source.exists()
+        if source.samefile(target) if both_exist else source.resolve() == target.resolve():
+            raise InputError(f"Will not write {path}: this run also uses it as {source}.")
+
+
+@contextmanager
+def writing(path: str | Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """A text file that takes its name only when complete, so an earlier one survives a failure."""
+    is_stream = Path(path).exists() and not Path(path).is_file()  # a pipe or a device
+    target = Path(path) if is_stream else Path(path).resolve()
+    draft = target if is_stream else target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        with draft.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
+            yield file
+        if not is_stream:
+            draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        if not is_stream:
+            draft.unlink(missing_ok=True)

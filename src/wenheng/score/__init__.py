@@ -1,0 +1,1 @@
+"""Scoring: text to ids, ids to a row of counts a segment, summed rows to a score."""

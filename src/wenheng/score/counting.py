@@ -1,0 +1,106 @@
+"""Turn a corpus into rows of counts, a batch at a time, on as many threads as help."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from wenheng.core.errors import SegmentError
+from wenheng.core.parallel import ordered_map
+from wenheng.core.progress import report
+from wenheng.score.columns import as_references, as_text
+from wenheng.score.corpus import Batch, Corpus
+from wenheng.score.kernels.engine import Engine
+from wenheng.score.kernels.kernel import add_rows
+from wenheng.score.measure import BatchMeasure, KernelMeasure, Measure
+
+
+class Counts(NamedTuple):
+    """For each measure, rows by segment and then by system; or, once summed, by system alone."""
+
+    segments: int
+    fewest_references: int
+    most_references: int
+    rows: "list[array[float]]"
+
+
+def build_engine(measures: Sequence[Measure]) -> Engine:
+    return Engine([(m.kernel(), m.tokenizers) for m in measures if isinstance(m, KernelMeasure)])
+
+
+def _checked(batch: Batch) -> Batch:
+    references: list[list[str]] = []
+    try:
+        for i, entry in enumerate(batch.references):
+            for system in batch.systems:
+                as_text(system[i], False)
+            references.append([as_text(text, True) for text in as_references(entry, False)])
+    except SegmentError as error:
+        error.index = len(references)
+        raise
+    return batch._replace(references=references)
+
+
+class BatchCounter:
+    """Counts batches for a fixed list of measures. Each thread borrows an engine of its own."""
+
+    def __init__(self, measures: Sequence[Measure]) -> None:
+        self.measures = measures
+        self.has_kernels = any(isinstance(measure, KernelMeasure) for measure in measures)
+        self.has_others = any(isinstance(measure, BatchMeasure) for measure in measures)
+        self._idle: list[Engine] = []
+
+    def __call__(self, batch: Batch) -> Counts:
+        try:
+            return self._count(batch)
+        except SegmentError as error:
+            error.index += batch.start
+            raise
+
+    def _count(self, batch: Batch) -> Counts:
+        from_kernels: list[array[float]] = []
+        if self.has_others:
+            checked = _checked(batch)
+            sizes = [len(entry) for entry in checked.references]
+        if self.has_kernels:
+            try:
+                engine = self._idle.pop()
+            except IndexError:
+                engine = build_engine(self.measures)
+            from_kernels = engine.rows(batch.systems, batch.references, batch.weights)
+            sizes = [engine.fewest_references, engine.most_references]
+            self._idle.append(engine)
+        rows = [
+            measure.rows(checked) if isinstance(measure, BatchMeasure) else from_kernels.pop(0)
+            for measure in self.measures
+        ]
+        return Counts(len(batch.references), min(sizes), max(sizes), rows)
+
+
+def count(measures: Sequence[Measure], corpus: Corpus, threads: int | None) -> Iterator[Counts]:
+    counter = BatchCounter(measures)
+    done = 0
+    try:
+        for part in ordered_map(counter, corpus.batches(), 1 if counter.has_others else threads):
+            done += part.segments
+            report("Segments scored", done)
+            yield part
+    except SegmentError as error:
+        error.place = corpus.place(error.index)
+        raise
+
+
+def gather(parts: Iterator[Counts], sums: "list[array[float]] | None" = None) -> Counts:
+    """Join the parts' rows or, given zeroed `sums`, add them there and keep none."""
+    segments, fewest, most = 0, 1 << 31, 0
+    gathered = sums or []
+    for part in parts:
+        segments += part.segments
+        fewest = min(fewest, part.fewest_references)
+        most = max(most, part.most_references)
+        gathered = gathered or [array("d") for _ in part.rows]
+        for kept, rows in zip(gathered, part.rows, strict=True):
+            if sums:
+                add_rows(kept, rows)
+            else:
+                kept.extend(rows)
+    return Counts(segments, fewest, most, gathered)

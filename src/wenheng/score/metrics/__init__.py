@@ -1,0 +1,1 @@
+"""One metric a file: its options, and the tokenisers and kernel they lead to."""

@@ -1,0 +1,81 @@
+"""A metric's options are the fields of its dataclass: read them from text, check and spell them."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import fields
+from numbers import Integral, Real
+from typing import Any, get_args, get_origin
+
+from wenheng.core.errors import OptionError, suggest
+
+_FLAGS = {"true": True, "yes": True, "on": True, "1": True}
+_FLAGS |= {"false": False, "no": False, "off": False, "0": False}
+_WANTED = {bool: "true or false", int: "a whole number", float: "a number"}
+
+
+def option_names(kind: type) -> list[str]:
+    return [field.name for field in fields(kind) if field.metadata.get("option", True)]
+
+
+def _types(kind: type, key: str) -> tuple[Any, ...]:
+    declared = next(field.type for field in fields(kind) if field.name == key)
+    return get_args(declared) if type(None) in get_args(declared) else (declared,)
+
+
+def parse_option(kind: type, key: str, text: str) -> Any:
+    first, *others = _types(kind, key)
+    if others and first is not str and text.lower() in ("auto", "none"):
+        return None
+    try:
+        if get_origin(first) is Sequence:
+            return tuple(float(part) for part in re.split(r"[/,\s]+", text.strip("()[]")))
+        if first is bool:
+            return _FLAGS[text.lower()]
+        return first(text) if first in _WANTED else text
+    except (KeyError, ValueError):
+        wanted = _WANTED.get(first, "numbers separated by /")
+        raise OptionError(f"{key} must be {wanted}, not {text!r}.") from None
+
+
+def check_types(metric: Any) -> None:
+    """Refuse a value, such as the string "false", that would silently mean something else."""
+    for field in fields(metric):
+        first, *others = _types(type(metric), field.name)
+        value = getattr(metric, field.name)
+        if first not in _WANTED or (value is None and others):
+            continue
+        if first is bool:
+            fits = value in (True, False)
+        else:
+            fits = isinstance(value, Integral if first is int else Real) and math.isfinite(value)
+        if not fits:
+            raise OptionError(f"{field.name} must be {_WANTED[first]}, not {value!r}.")
+        object.__setattr__(metric, field.name, first(value))
+
+
+def check_range(key: str, value: float, lowest: float, highest: float) -> None:
+    if not lowest <= value <= highest:
+        raise OptionError(f"{key} must be from {lowest} to {highest}, not {value}.")
+
+
+def choose(key: str, value: Any, choices: Sequence[str]) -> str:
+    """The choice that `value` names, in any letter case."""
+    for choice in choices:
+        if choice.lower() == str(value).lower():
+            return choice
+    raise OptionError(f"Unknown {key} {value!r}. {suggest(str(value), choices)}")
+
+
+def spell(value: Any) -> str:
+    """A value as `parse_option` reads it back."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, tuple):
+        return "/".join(map(spell, value))
+    if callable(value):
+        named = value if hasattr(value, "__qualname__") else type(value)
+        return f"{named.__module__}.{named.__qualname__}"
+    return str(value)

@@ -1,0 +1,136 @@
+"""Several metrics scored together, for a corpus, for every segment or for one pair."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from wenheng.core.errors import OptionError
+from wenheng.score.columns import as_references
+from wenheng.score.corpus import Corpus, ListCorpus, ReferenceList, References
+from wenheng.score.counting import Counts, build_engine, count, gather
+from wenheng.score.kernels.engine import Engine, PairScorer, label_rows
+from wenheng.score.measure import Measure
+from wenheng.score.registry import parse_metric
+from wenheng.score.result import Label, Score, Scores, SystemResult
+from wenheng.score.tally import Column, Tally
+
+if TYPE_CHECKING:
+    from wenheng.score.metrics.metric import Metric
+
+DEFAULT_METRICS = ("bleu", "chrf")
+
+
+class Scorer:
+    """Metrics are objects, or strings such as "bleu:tokenize=zh". Safe to share between threads."""
+
+    def __init__(
+        self, metrics: "Iterable[str | Metric] | str | Metric", *, pretokenized: bool = False
+    ) -> None:
+        asked = (
+            metrics if isinstance(metrics, Iterable) and not isinstance(metrics, str) else [metrics]
+        )
+        self.metrics = [parse_metric(metric, pretokenized) for metric in asked]
+        if not self.metrics:
+            raise OptionError("No metric was asked for.")
+        if len({getattr(metric, "pretokenized", False) for metric in self.metrics}) > 1:
+            raise OptionError("Either every metric takes pretokenized input, or none does.")
+        uses = Counter(metric.name for metric in self.metrics)
+        self.keys = [m.name if uses[m.name] == 1 else m.spec(brief=True) for m in self.metrics]
+        for key, times in Counter(self.keys).items():
+            if times > 1:
+                raise OptionError(f"{key} is asked for {times} times.")
+        self._has_kernels_only = all(metric.has_kernel for metric in self.metrics)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scorer, (self.metrics,)
+
+    def bind(self, references: References, *, per_segment: bool = False) -> list[Measure]:
+        """Settle every automatic option, once, from all the references."""
+        return [metric.bind(references, per_segment) for metric in self.metrics]
+
+    def corpus(
+        self, hyps: Any, refs: Any, *, ref_weights: Any = None, threads: int | None = None
+    ) -> Scores:
+        corpus = ListCorpus({"hypotheses": hyps}, refs, ref_weights)
+        return self.score(corpus, threads=threads)[0].scores
+
+    def systems(
+        self,
+        systems: Mapping[str, Any],
+        refs: Any,
+        *,
+        ref_weights: Any = None,
+        threads: int | None = None,
+    ) -> dict[str, Scores]:
+        """Corpus scores of several named systems. The references are processed once."""
+        results = self.score(ListCorpus(systems, refs, ref_weights), threads=threads)
+        return {result.name: result.scores for result in results}
+
+    def score(self, corpus: Corpus, *, threads: int | None = None) -> list[SystemResult]:
+        """Corpus scores of every system, in memory that does not grow with the corpus."""
+        measures = self.bind(corpus)
+        sums = [array("d", bytes(8 * len(corpus.names) * measure.width)) for measure in measures]
+        counts = gather(count(measures, corpus, threads), sums)
+        return self.tally_counts(corpus.names, measures, counts).results()
+
+    def tally(
+        self, corpus: Corpus, *, per_segment: bool = False, threads: int | None = None
+    ) -> Tally:
+        """The row of every segment, system and metric."""
+        measures = self.bind(corpus, per_segment=per_segment)
+        return self.tally_counts(corpus.names, measures, gather(count(measures, corpus, threads)))
+
+    def tally_counts(self, names: list[str], measures: list[Measure], counts: Counts) -> Tally:
+        columns = []
+        for key, measure, rows in zip(self.keys, measures, counts.rows, strict=True):
+            label = measure.label(counts.fewest_references, counts.most_references)
+            columns.append(Column(key, measure, [label] * len(names), rows))
+        return Tally(names, counts.segments, columns)
+
+    def segments(
+        self, hyps: Any, refs: Any, *, ref_weights: Any = None, threads: int | None = None
+    ) -> dict[str, list[Score]]:
+        """For each metric, the score of every segment."""
+        corpus = ListCorpus({"hypotheses": hyps}, refs, ref_weights)
+        return {
+            column.key: label_rows(
+                column.measure.scores(column.rows), column.labels[0], column.rows
+            )
+            for column in self.tally(corpus, per_segment=True, threads=threads).columns
+        }
+
+    def sentence(self, hyp: Any, ref: Any, *, ref_weights: Any = None) -> Scores:
+        """One hypothesis against one reference, or a list of several."""
+        if self._has_kernels_only:
+            return self.pairs.score(hyp, ref, ref_weights, True)  # type: ignore[no-any-return]
+        weights = None if ref_weights is None else [ref_weights]
+        columns = self.segments([hyp], [ref], ref_weights=weights)
+        return Scores({key: scores[0] for key, scores in columns.items()})
+
+    @cached_property
+    def pairs(self) -> PairScorer:
+        return PairScorer(self._prepare_pair, self.keys)
+
+    def _prepare_pair(self, entry: Any) -> tuple[Engine, list[Label]]:
+        measures = self.bind(ReferenceList([entry]), per_segment=True)
+        references = len(as_references(entry, getattr(self.metrics[0], "pretokenized", False)))
+        return build_engine(measures), [m.label(references, references) for m in measures]
+
+
+def evaluate(
+    hyps: Any,
+    refs: Any,
+    metrics: "Iterable[str | Metric] | str | Metric" = DEFAULT_METRICS,
+    *,
+    pretokenized: bool = False,
+    ref_weights: Any = None,
+    threads: int | None = None,
+) -> Scores:
+    """Corpus scores by metric name.
+
+    `refs` has one entry for each hypothesis: a string, or a list of several references.
+    """
+    scorer = Scorer(metrics, pretokenized=pretokenized)
+    return scorer.corpus(hyps, refs, ref_weights=ref_weights, threads=threads)
