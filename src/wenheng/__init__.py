@@ -10,11 +10,15 @@ if TYPE_CHECKING:
     from wenheng.core.errors import MissingExtraError as MissingExtraError
     from wenheng.core.errors import OptionError as OptionError
     from wenheng.core.errors import WenhengError as WenhengError
+    from wenheng.core.progress import on_progress as on_progress
+    from wenheng.score.comparison import Comparison as Comparison
+    from wenheng.score.comparison import compare as compare
     from wenheng.score.metrics.answers import ExactMatch as ExactMatch
     from wenheng.score.metrics.answers import TokenF1 as TokenF1
     from wenheng.score.metrics.bleu import BLEU as BLEU
     from wenheng.score.metrics.bleu import DeltaBLEU as DeltaBLEU
     from wenheng.score.metrics.chrf import CHRF as CHRF
+    from wenheng.score.metrics.custom import CustomMetric as CustomMetric
     from wenheng.score.metrics.error_rate import CER as CER
     from wenheng.score.metrics.error_rate import WER as WER
     from wenheng.score.metrics.rouge import ROUGE as ROUGE
@@ -45,6 +49,10 @@ _HOMES = {
     "Scores": "score.result",
     "Scorer": "score.scorer",
     "evaluate": "score.scorer",
+    "Comparison": "score.comparison",
+    "compare": "score.comparison",
+    "CustomMetric": "score.metrics.custom",
+    "on_progress": "core.progress",
 }
 
 if not TYPE_CHECKING:

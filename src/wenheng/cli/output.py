@@ -1,13 +1,107 @@
-"""Print results: the one JSON shape, or a table."""
+"""The options for intervals and tables that commands share, and the printing of results."""
 
 import unicodedata
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import click
 
 if TYPE_CHECKING:
+    from wenheng.score.comparison import Comparison
     from wenheng.score.result import SystemResult
+    from wenheng.score.tally import Tally
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_OPTIONS = [
+    click.option(
+        "--ci/--no-ci",
+        default=None,
+        help="95% intervals, and paired tests between systems. Default: on with two or more.",
+    ),
+    click.option(
+        "--test",
+        type=click.Choice(["auto", "bootstrap", "randomization", "randomisation"], False),
+        default="auto",
+        metavar="TEST",
+        help="bootstrap or randomization. Default: bootstrap from 200 segments up.",
+    ),
+    click.option(
+        "--resamples", type=int, metavar="N", help="Default: 1,000; more past 10 systems."
+    ),
+    click.option("--seed", type=int, default=0, metavar="N", help="For the resamples. Default: 0."),
+    click.option(
+        "--format",
+        "table_format",
+        type=click.Choice(["text", "markdown", "latex", "csv"], False),
+        default="text",
+        help="How to write the table.",
+    ),
+    click.option("--json", "as_json", is_flag=True, help="Print unrounded scores with details."),
+]
+
+
+def output_options(command: Command) -> Command:
+    """Add the options whose values `Output.take` gathers."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+class Output(NamedTuple):
+    ci: bool | None
+    test: str
+    resamples: int | None
+    seed: int
+    table_format: str
+    as_json: bool
+
+    @classmethod
+    def take(cls, options: dict[str, Any]) -> "Output":
+        return cls(*(options.pop(name) for name in cls._fields))
+
+    def wants_ci(self, systems: int) -> bool:
+        return systems > 1 or self.resamples is not None if self.ci is None else self.ci
+
+    @property
+    def resampling(self) -> dict[str, Any]:
+        return {"resamples": self.resamples, "seed": self.seed, "test": self.test}
+
+    def print_tally(self, tally: "Tally") -> None:
+        """Resample if that is wanted, then print."""
+        from wenheng.score.comparison import Comparison
+
+        if self.wants_ci(len(tally.names)):
+            from wenheng.score.significance import resample
+
+            tally = resample(tally, **self.resampling)
+        self.print(Comparison(tally))
+
+    def print(self, comparison: "Comparison") -> None:
+        for result in comparison.systems:
+            for note in dict.fromkeys(_notes(result.scores, result.segments)):
+                click.echo(f"{result.name}: {note}", err=True)
+        if self.as_json:
+            import json
+
+            click.echo(json.dumps(comparison.to_dict(), ensure_ascii=False, indent=2))
+        else:
+            click.echo(comparison.table(self.table_format))
+
+
+def _notes(scores: dict[str, Any], segments: int) -> list[str]:
+    notes = []
+    for score in scores.values():
+        details = score.details
+        if details.get("think_segments") and "|think=stripped|" in score.signature:
+            notes.append(
+                f"{details['think_segments']:,} of {segments:,} segments have a <think> block; "
+                "only what follows it was scored (--keep-think scores all)."
+            )
+        if "note" in details:
+            notes.append(details["note"])
+    return notes
+
 
 _PER_CENT = ("bleu", "deltableu", "chrf", "chrf++", "ter")
 

@@ -8,10 +8,15 @@ from typing import Any, NamedTuple
 from wenheng.core.errors import InputError
 from wenheng.core.scripts import Census, Script
 from wenheng.score.columns import as_column
+from wenheng.score.kernels.think import has_think_tag
 
 # Small enough to stay in the processor's cache, large enough that threads seldom wait for the GIL.
 BATCH_CHARACTERS = 200_000
 MOST_BATCH_SEGMENTS = 4096
+
+
+def is_several(entry: Any) -> bool:
+    return hasattr(entry, "__len__") and not isinstance(entry, str)
 
 
 class Batch(NamedTuple):
@@ -35,6 +40,15 @@ class References(ABC):
             census.update(entries)
         return census.script()
 
+    @cached_property
+    def has_think_tags(self) -> bool:
+        return any(
+            has_think_tag(text)
+            for entries in self.reference_batches()
+            for entry in entries
+            for text in (entry if is_several(entry) else [entry])
+        )
+
 
 class ReferenceList(References):
     def __init__(self, entries: list[Any]) -> None:
@@ -54,6 +68,10 @@ class Corpus(References):
     @abstractmethod
     def place(self, index: int) -> str:
         """Where a segment is, in the user's terms."""
+
+    def ids(self) -> list[str] | None:
+        """The segments' own ids, if they have any."""
+        return None
 
 
 def batch_size(columns: list[list[Any]]) -> int:

@@ -1,16 +1,18 @@
 """Turn a corpus into rows of counts, a batch at a time, on as many threads as help."""
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from wenheng.core.errors import SegmentError
 from wenheng.core.parallel import ordered_map
 from wenheng.core.progress import report
 from wenheng.score.columns import as_references, as_text
-from wenheng.score.corpus import Batch, Corpus
+from wenheng.score.corpus import Batch, Corpus, References
 from wenheng.score.kernels.engine import Engine
 from wenheng.score.kernels.kernel import add_rows
+from wenheng.score.kernels.think import final_answers, tagged_indices
 from wenheng.score.measure import BatchMeasure, KernelMeasure, Measure
 
 
@@ -21,6 +23,8 @@ class Counts(NamedTuple):
     fewest_references: int
     most_references: int
     rows: "list[array[float]]"
+    think_segments: tuple[int, ...] = ()  # for each system, the hypotheses with a <think> tag
+    think_stripped: bool = False
 
 
 def build_engine(measures: Sequence[Measure]) -> Engine:
@@ -40,11 +44,19 @@ def _checked(batch: Batch) -> Batch:
     return batch._replace(references=references)
 
 
-class BatchCounter:
-    """Counts batches for a fixed list of measures. Each thread borrows an engine of its own."""
+def strips_think(references: References | None) -> bool:
+    return references is not None and not references.has_think_tags
 
-    def __init__(self, measures: Sequence[Measure]) -> None:
+
+class BatchCounter:
+    """Counts batches for a fixed list of measures. Each thread borrows an engine of its own.
+
+    <think> blocks are stripped unless `references` holds such tags, or is None.
+    """
+
+    def __init__(self, measures: Sequence[Measure], references: References | None) -> None:
         self.measures = measures
+        self.references = references
         self.has_kernels = any(isinstance(measure, KernelMeasure) for measure in measures)
         self.has_others = any(isinstance(measure, BatchMeasure) for measure in measures)
         self._idle: list[Engine] = []
@@ -57,6 +69,10 @@ class BatchCounter:
             raise
 
     def _count(self, batch: Batch) -> Counts:
+        tagged = [tagged_indices(texts) for texts in batch.systems]
+        stripped = any(tagged) and strips_think(self.references)
+        if stripped:
+            batch = batch._replace(systems=list(map(final_answers, batch.systems)))
         from_kernels: list[array[float]] = []
         if self.has_others:
             checked = _checked(batch)
@@ -73,11 +89,14 @@ class BatchCounter:
             measure.rows(checked) if isinstance(measure, BatchMeasure) else from_kernels.pop(0)
             for measure in self.measures
         ]
-        return Counts(len(batch.references), min(sizes), max(sizes), rows)
+        touched = tuple(map(len, tagged))
+        return Counts(len(batch.references), min(sizes), max(sizes), rows, touched, stripped)
 
 
-def count(measures: Sequence[Measure], corpus: Corpus, threads: int | None) -> Iterator[Counts]:
-    counter = BatchCounter(measures)
+def count(
+    measures: Sequence[Measure], corpus: Corpus, threads: int | None, keep_think: bool
+) -> Iterator[Counts]:
+    counter = BatchCounter(measures, None if keep_think else corpus)
     done = 0
     try:
         for part in ordered_map(counter, corpus.batches(), 1 if counter.has_others else threads):
@@ -89,11 +108,15 @@ def count(measures: Sequence[Measure], corpus: Corpus, threads: int | None) -> I
         raise
 
 
-def gather(parts: Iterator[Counts], sums: "list[array[float]] | None" = None) -> Counts:
+def gather(parts: Iterable[Counts], sums: "list[array[float]] | None" = None) -> Counts:
     """Join the parts' rows or, given zeroed `sums`, add them there and keep none."""
     segments, fewest, most = 0, 1 << 31, 0
     gathered = sums or []
+    touched: tuple[int, ...] = ()
+    stripped = False
     for part in parts:
+        touched = tuple(map(sum, zip_longest(touched, part.think_segments, fillvalue=0)))
+        stripped |= part.think_stripped
         segments += part.segments
         fewest = min(fewest, part.fewest_references)
         most = max(most, part.most_references)
@@ -103,4 +126,4 @@ def gather(parts: Iterator[Counts], sums: "list[array[float]] | None" = None) ->
                 add_rows(kept, rows)
             else:
                 kept.extend(rows)
-    return Counts(segments, fewest, most, gathered)
+    return Counts(segments, fewest, most, gathered, touched, stripped)

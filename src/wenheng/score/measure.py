@@ -14,6 +14,8 @@ from wenheng.score.tokenizers.tokenizer import Tokenizer
 class Measure(ABC):
     """A segment gives a row of `width` numbers. Any set of segments scores by its summed rows."""
 
+    lower_is_better = False
+
     def __init__(self, name: str, spec: str, width: int, provenance: str = "") -> None:
         self.name = name
         self.spec = spec
@@ -26,6 +28,10 @@ class Measure(ABC):
 
     @abstractmethod
     def details(self, row: "array[float]") -> dict[str, Any]: ...
+
+    def for_segments(self) -> "Measure":
+        """The measure that scores a single segment from the same row."""
+        return self
 
     def label(self, fewest_references: int, most_references: int) -> Label:
         count = f"refs={fewest_references}"
@@ -51,12 +57,26 @@ class KernelMeasure(Measure):
     """Counted by the engine, which shares tokenisation between all such measures."""
 
     def __init__(
-        self, name: str, spec: str, kernel: Callable[[], Kernel], tokenizers: Sequence[Tokenizer]
+        self,
+        name: str,
+        spec: str,
+        kernel: Callable[[], Kernel],
+        tokenizers: Sequence[Tokenizer],
+        segment_measure: Measure | None = None,
     ) -> None:
+        self._segment_measure = segment_measure
         self.kernel = kernel
         self.tokenizers = tokenizers
         self._formula = kernel()
         super().__init__(name, spec, self._formula.width, tokenizers[0].provenance)
+        self.lower_is_better = self._formula.lower_is_better()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = (self.name, self.spec, self.kernel, self.tokenizers, self._segment_measure)
+        return KernelMeasure, parts
+
+    def for_segments(self) -> Measure:
+        return self._segment_measure or self
 
     def scores(self, rows: Any) -> "array[float]":
         return self._formula.scores(rows)

@@ -10,6 +10,7 @@ from wenheng.core.parallel import ordered_map
 from wenheng.score.columns import as_column, as_text, as_tokens
 from wenheng.score.corpus import ReferenceList, batch_size
 from wenheng.score.counting import build_engine
+from wenheng.score.kernels.think import final_answers
 
 if TYPE_CHECKING:
     from wenheng.score.metrics.metric import KernelMetric
@@ -39,7 +40,10 @@ def pairwise(
     matrix = np.empty((len(hyps), len(refs)))
     if not matrix.size:
         return matrix
-    measure = metric.bind(ReferenceList(refs), True)
+    references = ReferenceList(refs)
+    if not references.has_think_tags:
+        hyps = final_answers(hyps)
+    measure = metric.bind(references, True)
     side = min(max(batch_size([hyps, refs]), 16), LARGEST_TILE)
 
     def fill(corner: tuple[int, int]) -> None:

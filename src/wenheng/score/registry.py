@@ -29,14 +29,20 @@ METRICS: dict[str, tuple[str, str, dict[str, Any]]] = {
 _BY_FOLDED_NAME = {name.lower(): name for name in METRICS}
 
 
-def parse_metric(asked: "str | Metric", pretokenized: bool = False) -> "Metric":
+def parse_metric(asked: Any, pretokenized: bool = False) -> "Metric":
     """A metric from its name and options, or from a whole signature."""
     if isinstance(asked, str):
-        metric = _from_spec(asked)
+        metric: Metric = _from_spec(asked)
     elif hasattr(asked, "bind") and not isinstance(asked, type):
         metric = asked
+    elif callable(asked) and not isinstance(asked, type):
+        from wenheng.score.metrics.custom import CustomMetric
+
+        metric = CustomMetric(asked)
     else:
-        raise OptionError(f"{asked!r} is not a metric. Give a name, or an object such as BLEU().")
+        raise OptionError(
+            f"{asked!r} is not a metric. Give a name, a function or an object: BLEU()."
+        )
     if not pretokenized:
         return metric
     if "pretokenized" not in option_names(type(metric)):

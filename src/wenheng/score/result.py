@@ -25,6 +25,11 @@ class Label:
     ci: tuple[float, float] | None = None
     p_value: float | None = None
 
+    def extend(self, fact: str, **details: Any) -> "Label":
+        """A copy with one more fact in its signature, and more details."""
+        start, _, version = self.signature.rpartition("|")
+        return replace(self, signature=f"{start}|{fact}|{version}", details=self.details | details)
+
 
 class Score(float):
     """A number that can be used as one, and knows how it came about.
@@ -66,7 +71,7 @@ class Score(float):
     @property
     def details(self) -> dict[str, Any]:
         label = self._label
-        return label.describe(array("d", self._row)) if label.describe else dict(label.details)
+        return (label.describe(array("d", self._row)) if label.describe else {}) | label.details
 
     @property
     def signature(self) -> str:
@@ -79,10 +84,6 @@ class Score(float):
     @property
     def p_value(self) -> float | None:
         return self._label.p_value
-
-    def replace(self, **changes: Any) -> "Score":
-        """A copy with another `ci`, `p_value` or `signature`."""
-        return Score.from_row(self, replace(self._label, **changes), self._row)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -2,8 +2,8 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from wenheng.core.errors import OptionError
@@ -19,6 +19,9 @@ from wenheng.score.tally import Column, Tally
 if TYPE_CHECKING:
     from wenheng.score.metrics.metric import Metric
 
+    OneMetric = str | Metric | Callable[[str, str], float]
+    Metrics = OneMetric | Iterable[OneMetric]
+
 DEFAULT_METRICS = ("bleu", "chrf")
 
 
@@ -26,12 +29,12 @@ class Scorer:
     """Metrics are objects, or strings such as "bleu:tokenize=zh". Safe to share between threads."""
 
     def __init__(
-        self, metrics: "Iterable[str | Metric] | str | Metric", *, pretokenized: bool = False
+        self, metrics: "Metrics", *, pretokenized: bool = False, keep_think: bool = False
     ) -> None:
-        asked = (
-            metrics if isinstance(metrics, Iterable) and not isinstance(metrics, str) else [metrics]
-        )
+        is_one = isinstance(metrics, str) or not isinstance(metrics, Iterable)
+        asked: Any = [metrics] if is_one else metrics
         self.metrics = [parse_metric(metric, pretokenized) for metric in asked]
+        self.keep_think = keep_think
         if not self.metrics:
             raise OptionError("No metric was asked for.")
         if len({getattr(metric, "pretokenized", False) for metric in self.metrics}) > 1:
@@ -44,7 +47,7 @@ class Scorer:
         self._has_kernels_only = all(metric.has_kernel for metric in self.metrics)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Scorer, (self.metrics,)
+        return partial(Scorer, keep_think=self.keep_think), (self.metrics,)
 
     def bind(self, references: References, *, per_segment: bool = False) -> list[Measure]:
         """Settle every automatic option, once, from all the references."""
@@ -69,24 +72,32 @@ class Scorer:
         return {result.name: result.scores for result in results}
 
     def score(self, corpus: Corpus, *, threads: int | None = None) -> list[SystemResult]:
-        """Corpus scores of every system, in memory that does not grow with the corpus."""
+        return self.totals(corpus, threads=threads).results()
+
+    def totals(self, corpus: Corpus, *, threads: int | None = None) -> Tally:
+        """Every system's summed rows, in memory that does not grow with the corpus."""
         measures = self.bind(corpus)
         sums = [array("d", bytes(8 * len(corpus.names) * measure.width)) for measure in measures]
-        counts = gather(count(measures, corpus, threads), sums)
-        return self.tally_counts(corpus.names, measures, counts).results()
+        counts = gather(count(measures, corpus, threads, self.keep_think), sums)
+        return self.tally_counts(corpus.names, measures, counts)
 
     def tally(
         self, corpus: Corpus, *, per_segment: bool = False, threads: int | None = None
     ) -> Tally:
         """The row of every segment, system and metric."""
         measures = self.bind(corpus, per_segment=per_segment)
-        return self.tally_counts(corpus.names, measures, gather(count(measures, corpus, threads)))
+        counts = gather(count(measures, corpus, threads, self.keep_think))
+        return self.tally_counts(corpus.names, measures, counts)
 
     def tally_counts(self, names: list[str], measures: list[Measure], counts: Counts) -> Tally:
         columns = []
         for key, measure, rows in zip(self.keys, measures, counts.rows, strict=True):
             label = measure.label(counts.fewest_references, counts.most_references)
-            columns.append(Column(key, measure, [label] * len(names), rows))
+            labels = [label] * len(names)
+            if any(counts.think_segments):
+                fact = f"think={'stripped' if counts.think_stripped else 'kept'}"
+                labels = [label.extend(fact, think_segments=n) for n in counts.think_segments]
+            columns.append(Column(key, measure, labels, rows))
         return Tally(names, counts.segments, columns)
 
     def segments(
@@ -105,13 +116,16 @@ class Scorer:
         """One hypothesis against one reference, or a list of several."""
         if self._has_kernels_only:
             return self.pairs.score(hyp, ref, ref_weights, True)  # type: ignore[no-any-return]
+        return self._as_segment(hyp, ref, ref_weights)
+
+    def _as_segment(self, hyp: Any, ref: Any, ref_weights: Any) -> Scores:
         weights = None if ref_weights is None else [ref_weights]
         columns = self.segments([hyp], [ref], ref_weights=weights)
         return Scores({key: scores[0] for key, scores in columns.items()})
 
     @cached_property
     def pairs(self) -> PairScorer:
-        return PairScorer(self._prepare_pair, self.keys)
+        return PairScorer(self._prepare_pair, self.keys, self._as_segment)
 
     def _prepare_pair(self, entry: Any) -> tuple[Engine, list[Label]]:
         measures = self.bind(ReferenceList([entry]), per_segment=True)
@@ -122,9 +136,11 @@ class Scorer:
 def evaluate(
     hyps: Any,
     refs: Any,
-    metrics: "Iterable[str | Metric] | str | Metric" = DEFAULT_METRICS,
+    metrics: "Metrics" = DEFAULT_METRICS,
     *,
+    ci: bool = False,
     pretokenized: bool = False,
+    keep_think: bool = False,
     ref_weights: Any = None,
     threads: int | None = None,
 ) -> Scores:
@@ -132,5 +148,10 @@ def evaluate(
 
     `refs` has one entry for each hypothesis: a string, or a list of several references.
     """
-    scorer = Scorer(metrics, pretokenized=pretokenized)
-    return scorer.corpus(hyps, refs, ref_weights=ref_weights, threads=threads)
+    scorer = Scorer(metrics, pretokenized=pretokenized, keep_think=keep_think)
+    if not ci:
+        return scorer.corpus(hyps, refs, ref_weights=ref_weights, threads=threads)
+    from wenheng.score.significance import resample
+
+    corpus = ListCorpus({"hypotheses": hyps}, refs, ref_weights)
+    return resample(scorer.tally(corpus, threads=threads)).results()[0].scores

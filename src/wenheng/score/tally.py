@@ -1,11 +1,19 @@
 """Rows of counts for several systems and measures: what scores, intervals and tests are made of."""
 
 from array import array
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from wenheng.score.kernels.kernel import add_rows
 from wenheng.score.measure import Measure
 from wenheng.score.result import Label, Score, Scores, SystemResult
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+ALPHA = 0.05  # a difference is significant when its corrected p-value is below this
 
 
 @dataclass(frozen=True)
@@ -29,9 +37,25 @@ class Column:
             )
         ]
 
+    def segment_scores(self) -> "NDArray[np.float64]":
+        """A matrix with a line for each segment and a column for each system."""
+        import numpy as np
+
+        scores = self.measure.for_segments().scores(self.rows)
+        return np.frombuffer(scores).reshape(-1, len(self.labels))
+
+    def select(self, segments: Sequence[int]) -> "Column":
+        size = self.measure.width * len(self.labels)
+        rows = array("d")
+        for segment in segments:
+            rows.extend(self.rows[segment * size : (segment + 1) * size])
+        return replace(self, rows=rows)
+
 
 @dataclass(frozen=True)
 class Tally:
+    """If only totals were wanted, the columns hold one summed row a system and no more."""
+
     names: list[str]
     segments: int
     columns: list[Column]
@@ -42,3 +66,7 @@ class Tally:
             SystemResult(name, self.segments, Scores({key: totals[key][i] for key in totals}))
             for i, name in enumerate(self.names)
         ]
+
+    def select(self, segments: Sequence[int]) -> "Tally":
+        """The tally of these segments alone. Resample afterwards, not before."""
+        return Tally(self.names, len(segments), [c.select(segments) for c in self.columns])

@@ -150,7 +150,7 @@ class BleuKernel(Kernel):
         }
         if 0 < usable < self.order and self.score(cells, 0) == 0 and not self.effective_order:
             details["note"] = (
-                f"The score is 0 because no hypothesis has {usable + 1} tokens or more. "
+                f"BLEU is 0 because no hypothesis has {usable + 1} tokens or more. "
                 "For such short texts set effective_order=true."
             )
         return details

@@ -33,5 +33,8 @@ class ErrorRateKernel(Kernel):
     def merit(self, row: "memoryview[float]", at: int) -> float:
         return -self.score(row, at)
 
+    def lower_is_better(self) -> bool:
+        return True
+
     def details(self, row: "array[float]") -> dict[str, Any]:
         return {"edits": int(row[0]), "reference_length": int(row[1])}

@@ -3,6 +3,7 @@ cimport cython
 from wenheng.core.scripts cimport Census
 from wenheng.score.kernels.kernel cimport Kernel
 from wenheng.score.kernels.memory cimport Buffer, as_reals, check_interrupt, copy_bytes
+from wenheng.score.kernels.think cimport has_think_tag
 from wenheng.score.kernels.tokens cimport Tokens
 
 
@@ -39,7 +40,7 @@ cdef class Engine:
 
 @cython.final
 cdef class PairScorer:
-    cdef object prepare
+    cdef object prepare, as_segment
     cdef list keys
     cdef dict idle
     cdef Census census

@@ -15,6 +15,7 @@ if not cython.compiled:
     from wenheng.core.scripts import Census
     from wenheng.score.kernels.kernel import Kernel
     from wenheng.score.kernels.memory import Buffer, as_reals, check_interrupt, copy_bytes
+    from wenheng.score.kernels.think import has_think_tag
     from wenheng.score.kernels.tokens import Tokens
 
 # For a pair shorter than this, giving up the GIL costs more than the work.
@@ -180,8 +181,12 @@ class PairScorer:
     """Scores one pair a call, from any thread, with engines that are kept between calls."""
 
     def __init__(
-        self, prepare: Callable[[Any], tuple[Engine, list[Label]]], keys: list[str]
+        self,
+        prepare: Callable[[Any], tuple[Engine, list[Label]]],
+        keys: list[str],
+        as_segment: Callable[[Any, Any, Any], Scores],
     ) -> None:
+        self.as_segment = as_segment
         self.prepare = prepare
         self.keys = keys
         self.idle: dict[int, list[tuple[Engine, list[Label]]]] = {}
@@ -189,6 +194,9 @@ class PairScorer:
 
     def score(self, hypothesis: Any, entry: Any, weights: Any, keyed: bool) -> Any:
         """All the scores by key or, if not `keyed`, the first one alone."""
+        if has_think_tag(hypothesis):
+            scores = self.as_segment(hypothesis, entry, weights)
+            return scores if keyed else scores[self.keys[0]]
         # The script and the number of references decide the tokenisers and the signatures.
         situation = self.census.situation(entry)
         idle = self.idle.get(situation)

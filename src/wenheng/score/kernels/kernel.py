@@ -110,5 +110,8 @@ class Kernel:
             out[i] = self.score(cells, i * self.width)
         return scores
 
+    def lower_is_better(self) -> bool:
+        return False
+
     def details(self, row: "array[float]") -> dict[str, Any]:
         return {}

@@ -272,5 +272,8 @@ class TerKernel(Kernel):
             return 100 * (row[at] / row[at + 1])
         return 100.0 if row[at] > 0 else 0.0
 
+    def lower_is_better(self) -> bool:
+        return True
+
     def details(self, row: "array[float]") -> dict[str, Any]:
         return {"edits": int(row[0]), "reference_length": row[1]}

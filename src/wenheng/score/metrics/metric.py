@@ -104,8 +104,11 @@ class KernelMetric(Metric):
         )
 
     def bind(self, references: References, per_segment: bool) -> KernelMeasure:
-        settled = replace(self, **self.choices(references, per_segment))
-        return KernelMeasure(self.name, settled.spec(), settled.kernel, settled.tokenizers())
+        choices = self.choices(references, per_segment)
+        same = per_segment or choices == self.choices(references, True)
+        settled = replace(self, **choices)
+        parts = (self.name, settled.spec(), settled.kernel, settled.tokenizers())
+        return KernelMeasure(*parts, None if same else self.bind(references, True))
 
     def sentence(self, hyp: Any, ref: Any, *, ref_weights: Any = None) -> Score:
         return self._scorer.pairs.score(hyp, ref, ref_weights, False)  # type: ignore[no-any-return]

@@ -1,0 +1,1 @@
+"""Tables and HTML pages that every tool's report is made of."""

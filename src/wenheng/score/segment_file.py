@@ -1,0 +1,55 @@
+"""Write every segment's texts and scores, one record for each system and segment."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from wenheng.core.writing import writing
+from wenheng.report.tables import write_csv
+from wenheng.score.corpus import is_several
+
+if TYPE_CHECKING:
+    from wenheng.score.comparison import Comparison
+
+FORMAT_VERSION = 1
+
+
+def _records(comparison: "Comparison") -> Iterator[dict[str, Any]]:
+    tally = comparison.tally
+    matrices = {column.key: column.segment_scores() for column in tally.columns}
+    shared = {
+        "id": comparison.corpus.ids() if comparison.corpus else None,
+        "group": comparison.group_labels,
+        "source": comparison.sources,
+    }
+    for batch in comparison.texts():
+        span = slice(batch.start, batch.start + len(batch.references))
+        scores = {key: matrix[span].tolist() for key, matrix in matrices.items()}
+        for i, entry in enumerate(batch.references):
+            for system, name in enumerate(tally.names):
+                yield {
+                    "system": name,
+                    "segment": batch.start + i + 1,
+                    **{key: values[batch.start + i] for key, values in shared.items() if values},
+                    "hypothesis": batch.systems[system][i],
+                    "references": list(entry) if is_several(entry) else [entry],
+                    **{key: values[i][system] for key, values in scores.items()},
+                    "format_version": FORMAT_VERSION,
+                }
+
+
+def write_segments(comparison: "Comparison", path: Path) -> None:
+    records = _records(comparison)
+    if path.suffix.lower() != ".csv":
+        with writing(path) as file:
+            file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+        return
+    first = next(records)
+    rows = (
+        (record | {"references": "\n".join(map(str, record["references"]))}).values()
+        for record in chain([first], records)
+    )
+    with writing(path, "utf-8-sig") as file:  # without the mark, Excel garbles Chinese
+        write_csv(file, chain([first], rows))
