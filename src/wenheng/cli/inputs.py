@@ -1,0 +1,89 @@
+"""The options that name a command's files of hypotheses and references."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+if TYPE_CHECKING:
+    from wenheng.score.files import FileCorpus
+
+Command = Callable[..., Any]
+
+
+class Inputs(NamedTuple):
+    hypotheses: tuple[str, ...]
+    references: tuple[str, ...]
+    hyp_field: tuple[str, ...]
+    ref_field: tuple[str, ...]
+    id_field: str | None
+    ref_weights: tuple[str, ...]
+    encoding: str
+
+    def corpus(self) -> "FileCorpus":
+        from wenheng.score.files import FileCorpus
+
+        return FileCorpus(**self._asdict())
+
+
+encoding_option = click.option(
+    "--encoding",
+    default="utf-8",
+    metavar="NAME",
+    help="The encoding of the text files, such as gb18030, big5 or utf-16. Default: utf-8.",
+)
+
+_OPTIONS = (
+    click.argument("hypotheses", metavar="HYP...", nargs=-1, required=True),
+    click.option(
+        "-r",
+        "--ref",
+        "references",
+        multiple=True,
+        metavar="REF",
+        help="A reference file, unless the HYP files hold the references. Any file may be text, "
+        "jsonl, json, csv, tsv, parquet, arrow or xlsx; compressed; or - for standard input. "
+        "A prefix names the format where the suffix does not: csv:-",
+    ),
+    click.option(
+        "--hyp-field",
+        multiple=True,
+        metavar="FIELD",
+        help="The name or dotted path of the hypothesis, if it is not a usual one. "
+        "Repeat for several systems in one file.",
+    ),
+    click.option(
+        "--ref-field",
+        multiple=True,
+        metavar="FIELD",
+        help="The same for the reference, or a list of them. Repeat for several.",
+    ),
+    click.option(
+        "--id-field",
+        metavar="FIELD",
+        help="Join the files by this field. With 'none', pair rows even if their ids differ.",
+    ),
+    click.option(
+        "--ref-weights",
+        multiple=True,
+        metavar="WEIGHTS",
+        help="For deltableu: a number, a file or a field, once for each reference; "
+        "or one field that lists a segment's weights.",
+    ),
+    encoding_option,
+)
+
+
+def input_options(command: Command) -> Command:
+    """Add the options to a command, which receives them together as `inputs`."""
+
+    @wraps(command)
+    def with_inputs(**options: Any) -> Any:
+        inputs = Inputs(*(options.pop(name) for name in Inputs._fields))
+        return command(inputs=inputs, **options)
+
+    decorated: Command = with_inputs
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return decorated

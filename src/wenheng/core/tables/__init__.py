@@ -1,0 +1,1 @@
+"""Users' files as records of named fields, one module a format. `formats.open_table` opens them."""

@@ -1,0 +1,65 @@
+"""Parquet and Arrow files. Only the columns asked for are loaded."""
+
+import io
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from wenheng.core.errors import InputError
+from wenheng.core.extras import require
+from wenheng.core.files import Source
+from wenheng.core.tables.nested import SAMPLE_RECORDS, NestedTable, descend
+from wenheng.core.tables.table import BLOCK_RECORDS, Block
+
+
+class ArrowTable(NestedTable):
+    unit = "row"
+
+    def __init__(self, source: Source, format: str) -> None:
+        self.source = source
+        self.format = format
+        self.polars = require("polars", "tables", f"Reading {source.name}")
+        top = self._load(n_rows=SAMPLE_RECORDS)
+        if top.is_empty():
+            raise InputError(f"{source.name} has no records.")
+        # Only structs and lists are looked into, so images and the like are never converted.
+        nested = [name for name, kind in top.schema.items() if kind.is_nested()]
+        sample = top.select(self.polars.nth(top.columns.index(name)) for name in nested).to_dicts()
+        super().__init__(source, [dict.fromkeys(top.columns), *sample])
+        self.keys: list[str] = top.columns
+
+    def _load(self, **options: Any) -> Any:
+        polars = self.polars
+        with self.source.open() as file:
+            start = file.read(6)
+            if not start:
+                raise InputError(f"{self.source.name} is empty.")
+            read = polars.read_parquet
+            if self.format == "arrow":
+                read = polars.read_ipc if start == b"ARROW1" else polars.read_ipc_stream
+            if isinstance(getattr(file, "raw", None), io.FileIO):
+                file.raw.seek(0)  # type: ignore[attr-defined]
+                data = file.raw  # type: ignore[attr-defined]
+            else:
+                data = io.BytesIO(self.source.whole_bytes())
+            try:
+                return read(data, **options)
+            except (polars.exceptions.PolarsError, polars.exceptions.PanicException) as error:
+                problem = str(error).partition("\n")[0].rstrip(".")
+                raise InputError(
+                    f"Cannot read {self.source.name} as {self.format.title()}: {problem}."
+                ) from None
+
+    def _cells(self, series: Any) -> list[Any]:
+        if series.dtype == self.polars.Float32:  # as a double, 0.1 would read 0.10000000149
+            series = series.fill_nan(None).cast(self.polars.String)
+        cells: list[Any] = series.to_list()
+        return cells
+
+    def cells(self, fields: Sequence[str]) -> Iterator[Block]:
+        paths = [self.paths[field] for field in fields]
+        frame = self._load(columns=sorted({self.keys.index(path[0]) for path in paths}))
+        start = 1
+        for part in frame.iter_slices(BLOCK_RECORDS):
+            columns = [descend(self._cells(part.get_column(path[0])), path) for path in paths]
+            yield Block(range(start, start + len(part)), columns)
+            start += len(part)

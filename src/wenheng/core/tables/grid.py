@@ -1,0 +1,115 @@
+"""Rows under a header, as CSV files and spreadsheets have them."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from wenheng.core.errors import InputError
+from wenheng.core.tables.cells import CellError, as_number
+from wenheng.core.tables.table import BLOCK_RECORDS, Block, Table, count_known, plain
+
+HEADER_ROWS = 50  # the header is among a file's first rows
+TOTALS = ("total", "totals", "sum", "average", "avg", "mean", "合计", "总计", "平均", "平均值")
+
+Row = tuple[int, list[Any]]
+
+
+class Header(NamedTuple):
+    known: int  # how many of its names the caller is looking for
+    row: int
+    names: list[str]
+
+
+def _filled(cells: list[Any]) -> int:
+    return sum(1 for cell in cells if not isinstance(cell, str) or cell.strip())
+
+
+def find_header(rows: Sequence[Row], known: Collection[str]) -> Header | None:
+    """The first row that is no title or comment, unless a later one is plainly the header."""
+    best = None
+    widest = 0
+    for number, cells in rows:
+        names = [cell.strip() if isinstance(cell, str) else "" for cell in cells]
+        width = _filled(names)
+        if not width or names[0].startswith(("# ", "##")):
+            continue
+        header = Header(count_known(names, known), number, names)
+        is_wider = width > widest
+        if (
+            best is None
+            or (header.known > best.known and (is_wider or header.known > 1))
+            or (is_wider and widest == 1 and not best.known)
+        ):
+            best = header
+        widest = max(widest, width)
+        if best.known > 1:
+            break
+    return best
+
+
+def _is_totals(cells: list[Any]) -> bool:
+    filled = [cell for cell in cells if cell != ""]
+    if not isinstance(filled[0], str) or plain(filled[0]).rstrip(":") not in TOTALS:
+        return False
+    try:
+        return len(filled) < len(cells) and None not in map(as_number, filled[1:])
+    except CellError:
+        return False
+
+
+class GridTable(Table):
+    has_header = True
+
+    def set_header(self, header: Header | None) -> None:
+        if header is None:
+            raise InputError(f"{self.source.name} is empty.")
+        self.header = header
+        self.fields = [name for name in header.names if name]
+
+    @abstractmethod
+    def body(self) -> Iterator[Row]:
+        """The rows below the header."""
+
+    def _records(self) -> Iterator[Row]:
+        """Skip empty rows, except in a lone column, where they are its empty cells."""
+        width = len(self.header.names)
+        is_lone = len(self.fields) == 1
+        blank: list[Row] = []
+        last = None
+        for row in self.body():
+            number, cells = row
+            if not (cells and cells[0] != "" and len(cells) == width and width > 1):
+                if not _filled(cells) and not (width == 1 and self.is_written(cells)):
+                    if is_lone:
+                        blank.append((number, [""] * width))
+                    continue
+                if len(cells) < width or _filled(cells[width:]):
+                    raise InputError(self.ragged(number, len(cells)))
+            if blank:
+                yield from blank
+                blank = []
+            yield row
+            last = row
+        if last and not is_lone and _filled(last[1]) and _is_totals(last[1][:width]):
+            raise InputError(f"{self.place(last[0])}: this is a row of totals. Delete it.")
+
+    def is_written(self, cells: list[Any]) -> bool:
+        """Whether an empty row of a lone column was written out, and so counts even at the end."""
+        return False
+
+    def ragged(self, number: int, size: int) -> str:
+        return (
+            f"{self.place(number)}: the row has {size} cell{'s' * (size != 1)} "
+            f"but the header, on {self.unit} {self.header.row}, has {len(self.header.names)}."
+        )
+
+    def cells(self, fields: Sequence[str]) -> Iterator[Block]:
+        indexes = [self.header.names.index(field) for field in fields]
+        records = self._records()
+        size = 16  # grows to suit the rows, which may be whole documents
+        while block := list(islice(records, size)):
+            numbers, rows = zip(*block, strict=True)
+            yield Block(numbers, [[row[i] for row in rows] for i in indexes])
+            characters = sum(len(str(cell)) for cell in rows[-1]) + 1
+            size = min(2 * size, BLOCK_RECORDS, 1 + (1 << 20) // characters)
