@@ -1,10 +1,18 @@
 """wenheng score"""
 
+from typing import TYPE_CHECKING, Any
+
 import click
 
 from wenheng.cli.inputs import Inputs, input_options
-from wenheng.cli.output import print_results
+from wenheng.cli.output import Output, output_options
 from wenheng.cli.progress import showing_progress
+
+if TYPE_CHECKING:
+    from wenheng.score.files import FileCorpus
+
+# Options that name one text a segment, and the argument of `compare` that each feeds.
+_COLUMNS = {"group_by": "group_by", "cluster_by": "cluster_by", "source": "sources"}
 
 
 @click.command()
@@ -17,13 +25,31 @@ from wenheng.cli.progress import showing_progress
     metavar="METRIC",
     help="NAME[:option=value,...]. Default: bleu and chrf.",
 )
+@click.option("--keep-think", is_flag=True, help="Score <think> blocks too, not just the answers.")
+@click.option(
+    "--scores",
+    multiple=True,
+    metavar="[NAME=]WHERE",
+    help="Your own per-segment scores, as one more metric. WHERE is a field, a file for each "
+    "system (repeat the option) or one table for all.",
+)
+@click.option("--lower-is-better", multiple=True, metavar="NAME", help="Say so of --scores NAME.")
+@click.option(
+    "--human", multiple=True, metavar="WHERE", help="Correlate each metric with these scores."
+)
+@click.option("--group-by", metavar="FIELD", help="Break scores down by this field, or file.")
+@click.option("--cluster-by", metavar="FIELD", help="Resample whole documents, named by this.")
+@click.option("--source", metavar="FIELD", help="The source texts, for --report and --per-segment.")
+@output_options
+@click.option("--per-segment", metavar="FILE", help="Write each segment's scores: .jsonl or .csv.")
 @click.option("--threads", type=click.IntRange(1), metavar="N", help="Default: every core.")
-@click.option("--json", "as_json", is_flag=True, help="Print unrounded scores with details.")
 def score(
     inputs: Inputs,
     metrics: tuple[str, ...],
+    keep_think: bool,
+    per_segment: str | None,
     threads: int | None,
-    as_json: bool,
+    **options: Any,
 ) -> None:
     """Score system outputs against references.
 
@@ -33,10 +59,41 @@ def score(
     Metrics: bleu, chrf, chrf++, ter, rouge1 to rouge9, rougeL, rougeLsum,
     rougeW, rougeS, rougeSU, deltableu, cer, wer, exact, f1.
     """
+    from wenheng.core.writing import check_output
+    from wenheng.score.comparison import Comparison, compare
     from wenheng.score.scorer import DEFAULT_METRICS, Scorer
 
-    scorer = Scorer(metrics or DEFAULT_METRICS)
+    output = Output.take(options)
+    scorer = Scorer(metrics or DEFAULT_METRICS, keep_think=keep_think)
     corpus = inputs.corpus()
+    columns = _read_columns(corpus, options)
+    ci = output.wants_ci(len(corpus.names), implied="cluster_by" in columns)
+    if per_segment:
+        check_output(per_segment, corpus.paths)
     with showing_progress():
-        results = scorer.score(corpus, threads=threads)
-    print_results(results, as_json=as_json)
+        if ci or columns or per_segment:
+            comparison = compare(
+                corpus, metrics=scorer, ci=ci, threads=threads, **output.resampling, **columns
+            )
+        else:
+            comparison = Comparison(scorer.totals(corpus, threads=threads))
+        if per_segment:
+            comparison.write_segments(per_segment)
+    output.print(comparison)
+
+
+def _read_columns(corpus: "FileCorpus", options: dict[str, Any]) -> dict[str, Any]:
+    """The arguments of `compare` that come from further fields and files."""
+    columns: dict[str, Any] = {
+        argument: corpus.shared_column(options[option])
+        for option, argument in _COLUMNS.items()
+        if options[option]
+    }
+    if options["lower_is_better"]:
+        columns["lower_is_better"] = options["lower_is_better"]
+    if options["human"] or options["scores"]:
+        from wenheng.score.ratings import read_named_ratings, read_ratings
+
+        columns["human"] = read_ratings(corpus, options["human"]) if options["human"] else None
+        columns["scores"] = read_named_ratings(corpus, options["scores"])
+    return columns

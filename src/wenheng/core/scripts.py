@@ -39,6 +39,12 @@ def is_unspaced(code: int) -> bool:
     )
 
 
+def is_several(entry: Any) -> bool:
+    """Whether a segment's entry is a collection of texts, as opposed to one text or none."""
+    is_sized = hasattr(entry, "__len__") and getattr(entry, "ndim", 1) > 0
+    return is_sized and not isinstance(entry, str)
+
+
 class Census:
     """Decides by shares, so a quoted name does not change the verdict on a whole corpus.
 
@@ -63,7 +69,7 @@ class Census:
             return 1
         if isinstance(entry, str):
             entry = [entry]
-        elif type(entry) is not list and not hasattr(entry, "__len__"):
+        elif type(entry) is not list and not is_several(entry):
             return 0
         for text in entry:
             if isinstance(text, str):

@@ -6,17 +6,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from wenheng.core.errors import InputError
-from wenheng.core.scripts import Census, Script
+from wenheng.core.scripts import Census, Script, is_several
 from wenheng.score.columns import as_column
 from wenheng.score.kernels.think import has_think_tag
 
 # Small enough to stay in the processor's cache, large enough that threads seldom wait for the GIL.
 BATCH_CHARACTERS = 200_000
 MOST_BATCH_SEGMENTS = 4096
-
-
-def is_several(entry: Any) -> bool:
-    return hasattr(entry, "__len__") and not isinstance(entry, str)
 
 
 class Batch(NamedTuple):

@@ -77,5 +77,5 @@ def spell(value: Any) -> str:
         return "/".join(map(spell, value))
     if callable(value):
         named = value if hasattr(value, "__qualname__") else type(value)
-        return f"{named.__module__}.{named.__qualname__}"
+        return f"{getattr(named, '__module__', None) or 'builtins'}.{named.__qualname__}"
     return str(value)

@@ -1,5 +1,6 @@
 """What every tool returns: scores that carry their details and signature."""
 
+import re
 from array import array
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -112,11 +113,24 @@ class Scores(dict[str, Score]):
     __slots__ = ()
 
     def __missing__(self, key: str) -> Score:
-        wanted = str(key).lower()
-        for candidate in (wanted, wanted.partition(":")[0]):
-            for name, score in self.items():
-                if name.lower() == candidate:
-                    return score
+        """Find a score by its name in any case, or by options that its signature bears out."""
+        name, _, options = str(key).lower().replace(" ", "").partition(":")
+        wanted = {option if "=" in option else f"{option}=true" for option in options.split(",")}
+        found = []
+        for own_key, score in self.items():
+            if own_key.lower() == str(key).lower():
+                return score
+            signed = set(re.split("[:,|]", score.signature.lower()))
+            # A signature leaves out the switches that are off.
+            unmet = {
+                option
+                for option in wanted - signed
+                if not option.endswith("=false") or option.replace("=false", "=true") in signed
+            }
+            if options and score.metric.lower() == name and not unmet:
+                found.append(score)
+        if len(found) == 1:
+            return found[0]
         raise KeyError(f"No score for {key}. {suggest(str(key), self)}")
 
 

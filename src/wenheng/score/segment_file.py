@@ -6,9 +6,9 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from wenheng.core.scripts import is_several
 from wenheng.core.writing import writing
 from wenheng.report.tables import write_csv
-from wenheng.score.corpus import is_several
 
 if TYPE_CHECKING:
     from wenheng.score.comparison import Comparison

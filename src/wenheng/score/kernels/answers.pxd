@@ -2,7 +2,9 @@ from wenheng.score.kernels.kernel cimport Kernel
 from wenheng.score.kernels.rouge cimport RougeNKernel
 
 
-cdef bint same_items(int* items, int* bounds, Py_ssize_t a, Py_ssize_t b) noexcept nogil
+cdef bint same_items(
+    int* items, int* bounds, Py_ssize_t a, Py_ssize_t b, int lowest
+) noexcept nogil
 
 
 cdef class ExactKernel(Kernel):

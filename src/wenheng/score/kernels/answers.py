@@ -7,13 +7,19 @@ if not cython.compiled:
     from wenheng.score.kernels.rouge import RougeNKernel
 
 
-def same_items(items: memoryview, bounds: memoryview, a: int, b: int) -> bool:
-    length = bounds[a + 1] - bounds[a]
-    if length != bounds[b + 1] - bounds[b]:
-        return False
-    while length and items[bounds[a] + length - 1] == items[bounds[b] + length - 1]:
-        length -= 1
-    return length == 0
+def same_items(items: memoryview, bounds: memoryview, a: int, b: int, lowest: int) -> bool:
+    """Whether texts a and b have the same items, passing over those below `lowest`."""
+    i = bounds[a]
+    j = bounds[b]
+    while True:
+        while i < bounds[a + 1] and items[i] < lowest:
+            i += 1
+        while j < bounds[b + 1] and items[j] < lowest:
+            j += 1
+        if i == bounds[a + 1] or j == bounds[b + 1] or items[i] != items[j]:
+            return i == bounds[a + 1] and j == bounds[b + 1]
+        i += 1
+        j += 1
 
 
 class ExactKernel(Kernel):
@@ -23,7 +29,9 @@ class ExactKernel(Kernel):
         Kernel.__init__(self, 2)
 
     def compare(self, hypothesis: int, reference: int, row: "memoryview[float]", at: int) -> None:
-        row[at] = same_items(self.tokens.ids.ints, self.tokens.starts.ints, hypothesis, reference)
+        row[at] = same_items(
+            self.tokens.ids.ints, self.tokens.starts.ints, hypothesis, reference, 0
+        )
         row[at + 1] = 1
 
 
@@ -40,6 +48,7 @@ class TokenF1Kernel(RougeNKernel):
             self.tokens.batch.bounds.ints,
             first + hypothesis,
             first + reference,
+            33,  # spaces and line ends do not count
         ):
             self.record(1, 1, 1, row, at)
         else:

@@ -30,10 +30,12 @@ cdef class Aligner:
         self, int* ids, Py_ssize_t a_start, Py_ssize_t a_end, Py_ssize_t b_start, Py_ssize_t b_end,
         unsigned char* marks,
     ) except -1 nogil
-    @cython.locals(
-        up=uint64_t, down=uint64_t, match=uint64_t, same=uint64_t, gain=uint64_t, loss=uint64_t,
-        carry=uint64_t, distance=Py_ssize_t,
-    )
     cdef Py_ssize_t edit_distance(
         self, int* ids, Py_ssize_t a_start, Py_ssize_t a_end, Py_ssize_t b_start, Py_ssize_t b_end
     ) except -1 nogil
+    @cython.locals(distance=Py_ssize_t, end=Py_ssize_t)
+    cdef Py_ssize_t banded_distance(self, int* ids, Py_ssize_t bound) except -1 nogil
+    @cython.locals(no_gain_above=uint64_t, loss_above=uint64_t, no_gain=uint64_t)
+    cdef Py_ssize_t myers_stripe(
+        self, int* ids, Py_ssize_t start, Py_ssize_t end, Py_ssize_t rows
+    ) noexcept nogil

@@ -37,7 +37,7 @@ class Aligner:
 
     def reserve(self, distinct: int, length: int) -> None:
         self.masks.reserve(distinct)
-        self.carries.reserve(length)
+        self.carries.reserve(2 * length)
 
     def trim(self, ids: memoryview, a_start: int, a_end: int, b_start: int, b_end: int) -> int:
         """Set the ranges without their common prefix and suffix, and count what was dropped."""
@@ -129,37 +129,65 @@ class Aligner:
     def edit_distance(
         self, ids: memoryview, a_start: int, a_end: int, b_start: int, b_end: int
     ) -> int:
-        """Levenshtein distance by Myers (1999).
-
-        `up` and `down` are the rows where the column rises and falls; `gain` and `loss` compare
-        it with the column before. A carry holds the stripe's last gain and loss bits.
-        """
+        """Levenshtein distance."""
         self.trim(ids, a_start, a_end, b_start, b_end)
+        m = self.a_end - self.a_start
+        n = self.b_end - self.b_start
+        bound = max(m, n)
+        if min(m, n) > 1000:  # long texts are often alike: a narrow pass then narrows the real one
+            narrow = bound - min(m, n) + 128
+            bound = self.banded_distance(ids, narrow)
+            if bound <= narrow:
+                return bound
+        return self.banded_distance(ids, min(bound, max(m, n)))
+
+    def banded_distance(self, ids: memoryview, bound: int) -> int:
+        """Myers (1999), on the diagonals that a path of `bound` edits can reach (Ukkonen 1985).
+
+        The result is exact if it is within the bound, and never too small.
+        """
+        m = self.a_end - self.a_start
+        n = self.b_end - self.b_start
+        slack = (bound - max(m - n, n - m)) >> 1
+        carries = self.carries.ints
+        for j in range(2 * n):
+            carries[j] = 0
+        distance = end = 0
+        for top in range(0, m, 64):
+            bottom = min(top + 64, m)
+            distance -= end
+            end = min(bottom + max(n - m, 0) + slack, n)
+            self.set_masks(ids, self.a_start + top, self.a_start + bottom)
+            start = max(top + min(n - m, 0) - slack, 0)
+            distance += end + self.myers_stripe(ids, start, end, bottom - top)
+            self.clear_masks(ids, self.a_start + top, self.a_start + bottom)
+            if n > 20_000 and top & 4095 == 0:
+                check_interrupt()
+        return distance + n - end
+
+    def myers_stripe(self, ids: memoryview, start: int, end: int, rows: int) -> int:
+        """Run the columns from `start` up to `end`; return how much the last one grows downwards.
+
+        A bit of `up` or `down` says that a cell is one more or one less than the cell above it;
+        `gain` and `loss` say so of the cell to its left. Keeping two of them inverted shortens
+        the chain of dependent operations from twelve to seven.
+        """
         masks = self.masks.words
         carries = self.carries.ints
         b_start = self.b_start
-        distance = n = self.b_end - b_start
-        for j in range(n):
-            carries[j] = 1
-        for top in range(self.a_start, self.a_end, 64):
-            bottom = min(top + 64, self.a_end)
-            self.set_masks(ids, top, bottom)
-            up = ONES
-            down = 0
-            for j in range(n):
-                carry = carries[j]
-                match = masks[ids[b_start + j]] | (carry >> 1)
-                same = ((((match & up) + up) & ONES) ^ up) | match | down
-                gain = down | (~(same | up) & ONES)
-                loss = same & up
-                carries[j] = (gain >> 63) | ((loss >> 63) << 1)
-                gain = ((gain << 1) | (carry & 1)) & ONES
-                loss = ((loss << 1) | (carry >> 1)) & ONES
-                up = loss | (~(same | gain) & ONES)
-                down = same & gain
-            self.clear_masks(ids, top, bottom)
-            rows = low_bits(bottom - top)
-            distance += count_ones(up & rows) - count_ones(down & rows)
-            if n > 20_000 and (top >> 6) & 63 == 0:
-                check_interrupt()
-        return distance
+        up = not_down = ONES
+        for j in range(start, end):
+            equal = masks[ids[b_start + j]]
+            no_gain_above = carries[2 * j]
+            loss_above = carries[2 * j + 1]
+            seeds = equal | loss_above
+            total = ((seeds & up) + up) & ONES
+            no_gain = (total | (up | seeds)) & not_down
+            loss = (seeds & up) | (up & ~total)
+            carries[2 * j] = no_gain >> 63
+            carries[2 * j + 1] = loss >> 63
+            no_gain = (2 * no_gain + no_gain_above) & ONES
+            unreached = not_down & ~equal
+            up = ((2 * loss + loss_above) & ONES) | (unreached & no_gain)
+            not_down = no_gain | unreached
+        return count_ones(up & low_bits(rows)) - count_ones(~not_down & low_bits(rows))

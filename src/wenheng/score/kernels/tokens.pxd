@@ -24,10 +24,14 @@ cdef class Tokens:
     cdef Buffer ids, starts, hashed, owners
     cdef Py_ssize_t first_text, references, texts, distinct
     cdef int sentence_end
+    cdef bint keeps_everything
 
     cdef int encode(
         self, Py_ssize_t first_text, Py_ssize_t references, Py_ssize_t texts
     ) except -1 nogil
+    @cython.locals(start=Py_ssize_t)
+    cdef int copy_code_points(self, Py_ssize_t first_text, Py_ssize_t texts) except -1 nogil
+    cdef int number_tokens(self, Py_ssize_t first_text, Py_ssize_t texts) except -1 nogil
     cdef void stem(self, Py_ssize_t count) noexcept nogil
     @cython.locals(inexact=Py_ssize_t, hashed=Py_ssize_t, i=Py_ssize_t)
     cdef Py_ssize_t hash_long_tokens(self, Py_ssize_t count) except -1 nogil

@@ -41,6 +41,7 @@ class Tokens:
         self.scanner = Scanner(tokenizer.rules)
         self.stemmer = Stemmer() if tokenizer.stem else None
         self.sentence_end = tokenizer.rules.sentence_end
+        self.keeps_everything = tokenizer.tokenize == "stripped-chars"
         self.vocabulary = Interner()
         self.ngrams = Ngrams()
         self.ids = Buffer(4)
@@ -54,9 +55,33 @@ class Tokens:
         self.first_text = first_text
         self.references = references
         self.texts = texts
+        self.starts.reserve(texts + 1)
+        if self.keeps_everything and not self.ngrams.order:
+            self.copy_code_points(first_text, texts)
+        else:
+            self.number_tokens(first_text, texts)
+        if self.next is not None:
+            self.next.encode(first_text, references, texts)
+
+    def copy_code_points(self, first_text: int, texts: int) -> None:
+        """An edit distance over all the characters can use code points as its ids."""
+        codes = self.batch.codes.ints
+        bounds = self.batch.bounds.ints
+        start = bounds[first_text]
+        for text in range(texts + 1):
+            self.starts.ints[text] = bounds[first_text + text] - start
+        count = self.starts.ints[texts]
+        self.ids.reserve(count)
+        ids = self.ids.ints
+        highest = cython.declare(cython.int, 0)
+        for i in range(count):
+            ids[i] = codes[start + i]
+            highest |= ids[i]
+        self.distinct = highest + 1
+
+    def number_tokens(self, first_text: int, texts: int) -> None:
         bounds = self.batch.bounds.ints
         self.scanner.reserve(bounds[first_text + texts] - bounds[first_text])
-        self.starts.reserve(texts + 1)
         count = cython.declare(cython.Py_ssize_t, 0)
         for text in range(first_text, first_text + texts):
             count = self.scanner.scan(self.batch.codes.ints, bounds[text], bounds[text + 1], count)
@@ -74,8 +99,6 @@ class Tokens:
         self.distinct = self.vocabulary.count
         if self.ngrams.order:
             self.ngrams.index(self.ids.ints, self.starts.ints, texts, self.distinct)
-        if self.next is not None:
-            self.next.encode(first_text, references, texts)
 
     def stem(self, count: int) -> None:
         codes = self.batch.codes.ints
