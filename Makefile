@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Editable, so that .venv/bin/wenheng runs the working tree.
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --no-build-isolation --editable
+# pip does this for an ordinary install; where Python may not write bytecode, it halves start-up.
+BYTECODE := $(BIN)/python -m compileall -q src
 
 .PHONY: demo test lint build benchmark
 
@@ -22,6 +24,7 @@ lint: .venv/everything
 # A stale compiled module would hide an edit to its .py file.
 build: .venv/everything
 	$(BIN)/python setup.py --quiet build_ext --inplace
+	$(BYTECODE)
 
 benchmark: build
 	$(BIN)/pip install --quiet --constraint constraints.txt --group benchmark
@@ -34,6 +37,7 @@ benchmark: build
 
 .venv/base: pyproject.toml | .venv/tools
 	$(INSTALL) .
+	$(BYTECODE)
 	touch $@
 
 .venv/everything: pyproject.toml constraints.txt | .venv/tools
