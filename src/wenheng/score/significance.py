@@ -179,7 +179,7 @@ def _randomize(
 
 
 def _tail(units: int) -> float:
-    """The tail to cut off for 95%: Hesterberg's (2015) widening, which matters for few units."""
+    """The tail to cut off for 95%: Hesterberg's (2014) widening, which matters for few units."""
     z, df = 1.959963984540054, units - 1
     t = z + (z**3 + z) / (4 * df) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * df**2)
     return math.erfc(t * math.sqrt(units / df / 2)) / 2
