@@ -44,7 +44,7 @@ _OPTIONS = (
         metavar="REF",
         help="A reference file, unless the HYP files hold the references. Any file may be text, "
         "jsonl, json, csv, tsv, parquet, arrow or xlsx; compressed; or - for standard input. "
-        "A prefix names the format where the suffix does not: csv:-",
+        "A prefix names one file's format or encoding: csv:- or big5:ref.txt.",
     ),
     click.option(
         "--hyp-field",

@@ -27,14 +27,16 @@ _SUFFIXES = {name: name for name in FORMATS} | {
     "xlsm": "xlsx",
     "ods": "xlsx",
 }
+_DESCRIPTORS = ("/dev/fd/", "/dev/stdin")
 _COMPRESSED_SUFFIXES = ("gz", "xz", "zst", "zstd", "bz2")
 # bzip2's own mark is three letters that a text could start with, so its first block's is added.
-_COMPRESSED_STARTS = (
-    b"\x1f\x8b",
-    b"\xfd7zXZ\0",
-    b"\x28\xb5\x2f\xfd",
-    *(b"BZh%d1AY&SY" % level for level in range(1, 10)),
-)
+_COMPRESSED_STARTS: dict[bytes, Any] = {
+    b"\x1f\x8b": "gz",
+    b"\xfd7zXZ\0": "xz",
+    b"\x28\xb5\x2f\xfd": "zst",
+    b"P*M\x18": "zst",
+    **{b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)},
+}
 
 StrPath = str | os.PathLike[str]
 
@@ -69,37 +71,56 @@ def _copy_of(stream: IO[bytes], owner: object) -> IO[bytes]:
     return copy
 
 
+def _is_encoding(name: str) -> bool:
+    try:
+        return bool("a".encode(name))
+    except (LookupError, ValueError):
+        return False
+
+
+def _format_by_suffix(path: str) -> str | None:
+    suffixes = os.path.basename(path).lower().split(".")[1:]
+    suffixes = [suffix for suffix in suffixes if suffix not in _COMPRESSED_SUFFIXES]
+    return _SUFFIXES.get(suffixes[-1]) if suffixes else None
+
+
 class Source:
     """A user's file, which can be read any number of times. `-` is standard input.
 
-    `format` is the one of FORMATS that the name gives, by a prefix (`jsonl:-`) or by its suffix.
+    Prefixes name one file's format or encoding: `jsonl:-`, `gb18030:csv:export.dat`. `format` is
+    the one of FORMATS that a prefix or the suffix gives, if any.
     """
 
     def __init__(self, path: StrPath, encoding: str = "utf-8") -> None:
-        try:
-            "a".encode(encoding)
-        except (LookupError, ValueError):
+        if not _is_encoding(encoding):
             raise OptionError(
                 f"Unknown encoding {encoding}. Usual ones: utf-8, gb18030, big5, utf-16."
-            ) from None
+            )
         self.encoding = encoding
         self.path = os.fspath(path)
-        prefix, _, rest = self.path.partition(":")
-        self.has_prefix = prefix in FORMATS and bool(rest) and not os.path.exists(self.path)
-        if self.has_prefix:
+        named_format = None
+        while ":" in self.path and not os.path.exists(self.path):
+            prefix, _, rest = self.path.partition(":")
+            if prefix.lower() in FORMATS:
+                named_format = prefix.lower()
+            elif _is_encoding(prefix):
+                self.encoding = prefix
+            else:
+                break
             self.path = rest
         self.name = "standard input" if self.path == "-" else self.path
-        suffixes = os.path.basename(self.path).lower().split(".")[1:]
-        suffixes = [suffix for suffix in suffixes if suffix not in _COMPRESSED_SUFFIXES]
-        by_suffix = _SUFFIXES.get(suffixes[-1]) if suffixes else None
-        self.format = prefix if self.has_prefix else by_suffix
+        self.has_prefix = named_format is not None
+        self.format = named_format or _format_by_suffix(self.path)
         self._copy: IO[bytes] | None = None
 
     def _open_stored(self) -> "io.BufferedReader[Any]":
         if self._copy is None:
             if self.path == "-":
                 self._copy = _copy_of(sys.stdin.buffer, self)
-            elif stat.S_ISREG(os.stat(self.path).st_mode):
+            # On macOS, all who open a descriptor's path share one position.
+            elif stat.S_ISREG(os.stat(self.path).st_mode) and not self.path.startswith(
+                _DESCRIPTORS
+            ):
                 return open(self.path, "rb")
             else:
                 with open(self.path, "rb") as pipe:
@@ -124,19 +145,20 @@ class Source:
             with ExitStack() as stack:
                 file = stack.enter_context(self._open_stored())
                 start = file.peek(10)
-                if not start.startswith(_COMPRESSED_STARTS):
+                kinds = [k for mark, k in _COMPRESSED_STARTS.items() if start.startswith(mark)]
+                if not kinds:
                     yield file
                     return
                 from xopen import xopen
 
-                kind = {0x1F: "gz", 0xFD: "xz", 0x28: "zst", 0x42: "bz2"}[start[0]]
-                yield stack.enter_context(xopen(file, "rb", threads=0, format=kind))
+                yield stack.enter_context(xopen(file, "rb", threads=0, format=kinds[0]))
         except OSError as error:
             raise InputError(f"Cannot read {self.name}: {error.strerror or error}.") from None
 
     def texts(self) -> Iterator[str]:
         """The text in pieces of whole lines, with LF for CRLF and no byte-order mark."""
         decoder = codecs.getincrementaldecoder(self.encoding)()
+        longest = MOST_HELD if self.format == "json" else LONGEST_LINE
         lines = held = 0
         partial: list[str] = []
         blocks = self.blocks()
@@ -158,10 +180,10 @@ class Source:
                     raise InputError(f"{self.name} is empty.")
             partial.append(text[end:])
             held += len(text) - end
-            if held > (MOST_HELD if self.format == "json" else LONGEST_LINE):
+            if held > longest:
                 raise InputError(
                     f"{self.name}, line {lines + 1}: longer than the limit of "
-                    f"{MOST_HELD if self.format == 'json' else LONGEST_LINE:,} characters."
+                    f"{longest:,} characters."
                 )
 
     def _decode(self, decoder: codecs.IncrementalDecoder, block: bytes, lines: int) -> str:
@@ -177,7 +199,8 @@ class Source:
                 problem = f"byte 0x{error.object[error.start]:02x}"
             raise InputError(
                 f"{self.name}, line {lines + 1}: {problem} is not {self.encoding.upper()}. "
-                "Name the file's encoding with --encoding, such as gb18030, big5 or utf-16."
+                "Name the files' encoding with --encoding (gb18030, big5, utf-16, ...), "
+                f"or this one's with a prefix, as in gb18030:{self.path}."
             ) from None
 
     def lines(self) -> Iterator[list[str]]:

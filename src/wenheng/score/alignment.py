@@ -118,9 +118,7 @@ class ByPosition:
         first, second = pair
         if batch[first] == batch[second]:
             return True
-        name = plain(first.field.name)
-        are_ids = name in CERTAIN_IDS and name == plain(second.field.name)
-        if not are_ids and len({sum(map(hash, _values(*column))) for column in pair}) > 1:
+        if not _are_same_ids(first, second, batch[first]):
             return False
         i = first_difference(batch[first], batch[second])
         here, there = (
@@ -131,6 +129,17 @@ class ByPosition:
             f"{here} but {there}. Join the files with --id-field {first.field.name}, "
             "or pair their rows as they stand with --id-field none."
         )
+
+
+def _are_same_ids(first: Column, second: Column, sample: list[str]) -> bool:
+    """Whether two fields that differ still name segments, and not, say, requests or raters."""
+    name = plain(first.field.name)
+    if name == plain(second.field.name):
+        distinct = set(sample)
+        is_unique = len(distinct) == len(sample)
+        if name in CERTAIN_IDS or (is_unique and not distinct.isdisjoint(_values(*second))):
+            return True
+    return sum(map(hash, _values(*first))) == sum(map(hash, _values(*second)))  # only reordered
 
 
 def first_difference(first: list[Any], second: list[Any]) -> int:
@@ -157,12 +166,20 @@ def _check_counts(counts: dict[Table, int]) -> None:
     *others, last = counts
     for table in others:
         if counts[table] != counts[last]:
+            longer = table if counts[table] > counts[last] else last
             unit = "record" if table.fields else "line"
             theirs = counts[last] if bool(table.fields) == bool(last.fields) else amount(last)
             raise InputError(
                 f"{table.source.name} has {amount(table)} but {last.source.name} has {theirs}. "
-                f"Each {unit} must be one segment."
+                f"Each {unit} must be one segment.{_blank_lines(longer)}"
             )
+
+
+def _blank_lines(table: Table) -> str:
+    """The usual reason why a plain-text file is too long, if it applies."""
+    lines = () if table.fields else _values(table, Field("", list))
+    blank = next((number for number, line in enumerate(lines, 1) if not line.strip()), None)
+    return f" A blank line is one too, such as {table.place(blank)}." if blank else ""
 
 
 class ById(ByPosition):

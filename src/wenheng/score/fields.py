@@ -55,18 +55,21 @@ CERTAIN_IDS = (
     "编号",
 )
 _OTHER_IDS = ("idx", "index", "key", "uuid", "docid", "segid", "序号")
-_NUMBERED = frozenset(
-    f"{stem}{mark}"
-    for stem in ("ref", "reference", "参考", "参考译文")
-    for mark in "0123456789abcd"
-)
+
+
+def _is_numbered_reference(field: str) -> bool:
+    name = plain(field)
+    return name not in REFERENCE.certain and (
+        name.rstrip("0123456789") in REFERENCE.certain
+        or (name[:-1] in ("ref", "reference") and name[-1] in "abcdefgh")
+    )
 
 
 def known_names(roles: Iterable[Role]) -> set[str]:
     """The names by which to recognise a header."""
     names = set(NEUTRAL)
     for role in roles:
-        names |= role.usual | (_NUMBERED if role is REFERENCE else set())
+        names |= role.usual | {name + mark for name in role.certain for mark in "01a"}
     return names
 
 
@@ -82,21 +85,26 @@ def id_fields(table: Table) -> list[str]:
 
 
 def _candidates(table: Table, role: Role) -> list[str]:
-    names = role.usual | _NUMBERED if role is REFERENCE else role.usual
-    found = [field for field in table.fields if plain(field) in names]
-    return found or [f for f in table.fields if "." in f and plain(f.rpartition(".")[2]) in names]
+    found = [
+        field
+        for field in table.fields
+        if plain(field) in role.usual or (role is REFERENCE and _is_numbered_reference(field))
+    ]
+    return found or [f for f in table.fields if plain(f.rpartition(".")[2]) in role.usual]
 
 
 def usual_fields(table: Table, role: Role) -> list[str]:
     """The field with a usual name for this role, if any, or several numbered references."""
     found = _candidates(table, role)
     if len(found) > 1:
-        other = _candidates(table, REFERENCE if role is HYPOTHESIS else HYPOTHESIS)
+        other = REFERENCE if role is HYPOTHESIS else HYPOTHESIS
+        # Beside prediction and reference, `label` is something else. Beside output, it may not be.
+        is_clear = all(plain(field) in other.certain for field in _candidates(table, other))
         certain = [field for field in found if plain(field) in role.certain]
-        numbered = [field for field in found if plain(field) in _NUMBERED]
+        numbered = list(filter(_is_numbered_reference, found))
         if numbered and len(certain) <= 1:
             found = certain + numbered
-        elif len(certain) == 1 and len(other) <= 1:
+        elif len(certain) == 1 and is_clear:
             found = certain
         else:
             raise InputError(

@@ -7,7 +7,7 @@ from typing import Any
 from wenheng.core.errors import InputError, OptionError
 from wenheng.core.files import Source, StrPath
 from wenheng.core.tables.cells import numbers, texts
-from wenheng.core.tables.formats import json_keys, open_table
+from wenheng.core.tables.formats import header_names, json_keys, open_table
 from wenheng.core.tables.table import Field, Table, count_known, plain
 from wenheng.score import fields
 from wenheng.score.alignment import ById, ByPosition, Column, first_difference, loose_ids
@@ -81,7 +81,7 @@ class FileCorpus(Corpus):
     @property
     def paths(self) -> list[str]:
         """Every file that has been opened, so that no output overwrites one."""
-        return [source.path for source in self._sources.values() if source.path != "-"]
+        return ["/dev/stdin" if s.path == "-" else s.path for s in self._sources.values()]
 
     def _source(self, path: StrPath) -> Source:
         return self._sources.setdefault(os.fspath(path), Source(path, self._encoding))
@@ -97,7 +97,9 @@ class FileCorpus(Corpus):
             needs_fields = bool(asked or self._id_field or len(roles) > 1)
             table = open_table(source, known, needs_fields=needs_fields)
             is_unnamed_text = source.format is None and not table.fields
-            if is_unnamed_text and count_known(json_keys(source), roles[0].certain):
+            if is_unnamed_text and count_known(
+                json_keys(source) or header_names(source), roles[0].certain
+            ):
                 table = open_table(source, known, needs_fields=True)
             tables[path] = table
         if asked and paths and not any(table.fields for table in tables.values()):
@@ -107,18 +109,18 @@ class FileCorpus(Corpus):
     @staticmethod
     def _refuse_records_as_text(hypotheses: list[Table], references: list[Table]) -> None:
         """Lines of JSON are text when the task is to write JSON, and then both sides have them."""
-        tables = [*hypotheses, *references]
-        keys = [set() if table.fields else json_keys(table.source) for table in tables]
-        if all(keys) and all(table.source.format == "text" for table in tables):
-            return
-        for table, own in zip(tables, keys, strict=True):
-            role = HYPOTHESIS if table in hypotheses else REFERENCE
-            if count_known(own, role.usual) and not table.source.has_prefix:
-                raise InputError(
-                    f"The lines of {table.source.name} are JSON records. Write "
-                    f"jsonl:{table.source.path} to score a field of them, or "
-                    f"text:{table.source.path} to score the lines as they are."
-                )
+        keys = {t: set() if t.fields else json_keys(t.source) for t in [*hypotheses, *references]}
+        sides = (HYPOTHESIS, hypotheses, references), (REFERENCE, references, hypotheses)
+        for role, tables, others in sides:
+            for table in tables:
+                own = keys[table].difference(*(keys[other] for other in others))
+                is_suspect = count_known(own, role.usual) if table.source.format else own
+                if is_suspect and not table.source.has_prefix:
+                    raise InputError(
+                        f"The lines of {table.source.name} are JSON records. Write "
+                        f"jsonl:{table.source.path} to score a field of them, or "
+                        f"text:{table.source.path} to score the lines as they are."
+                    )
 
     def _choose(self, table: Table, role: Role) -> list[str]:
         return fields.choose_fields(table, role, self._asked[role], self._id_field)

@@ -60,8 +60,9 @@ def reference_field(table: Table, name: str) -> Field:
 
 
 def _as_weights(cell: Any) -> list[float | None]:
-    if isinstance(cell, str) and cell.lstrip().startswith("["):
-        cell = cell.strip(" []").replace(",", " ").split()
+    if isinstance(cell, str):
+        is_bracketed = cell.lstrip().startswith("[")
+        cell = (cell.replace(",", " ") if is_bracketed else cell).strip(" []").split() or ""
     return list(map(as_number, cell if isinstance(cell, list) else [cell]))
 
 

@@ -7,8 +7,10 @@ from typing import Any
 from wenheng.core.errors import InputError
 from wenheng.core.extras import require
 from wenheng.core.files import Source
-from wenheng.core.tables.nested import SAMPLE_RECORDS, NestedTable, descend
+from wenheng.core.tables.nested import NestedTable, descend
 from wenheng.core.tables.table import BLOCK_RECORDS, Block
+
+SAMPLE_ROWS = 100  # enough to see the keys of nested columns, which may also hold images
 
 
 class ArrowTable(NestedTable):
@@ -18,10 +20,9 @@ class ArrowTable(NestedTable):
         self.source = source
         self.format = format
         self.polars = require("polars", "tables", f"Reading {source.name}")
-        top = self._load(n_rows=SAMPLE_RECORDS)
+        top = self._load(n_rows=SAMPLE_ROWS)
         if top.is_empty():
             raise InputError(f"{source.name} has no records.")
-        # Only structs and lists are looked into, so images and the like are never converted.
         nested = [name for name, kind in top.schema.items() if kind.is_nested()]
         sample = top.select(self.polars.nth(top.columns.index(name)) for name in nested).to_dicts()
         super().__init__(source, [dict.fromkeys(top.columns), *sample])

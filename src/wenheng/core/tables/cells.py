@@ -96,7 +96,9 @@ def _spelled_otherwise(text: str) -> float:
     try:
         return float(f"{whole}.{fraction}" if comma else spelling)
     except ValueError:
-        raise CellError(f"is {text[:40]!r}, which is not a number") from None
+        raise CellError(
+            f"is {text[:40]!r}, which is not a number; if there is none, leave it empty"
+        ) from None
 
 
 def numbers(cells: list[Any]) -> list[float | None]:

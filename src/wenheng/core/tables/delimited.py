@@ -15,15 +15,30 @@ SEPARATORS = {"csv": ",;\t|", "tsv": "\t,;|"}
 _QUOTED_CELL = re.compile(r'"[^"]*(?:""[^"]*)*"')
 
 
+def _top_rows(lines: list[str], separator: str) -> Iterator[Row]:
+    """The first rows, read leniently, since the separator may be the wrong one."""
+    cleaned = ("" if line.startswith("sep=") else line.replace("\0", "") for line in lines)
+    reader = csv.reader(cleaned, delimiter=separator, skipinitialspace=True)
+    for cells in reader:
+        yield reader.line_num, cells
+
+
+def _merit(header: Header | None) -> tuple[int, ...]:
+    """Ranks the headers that different separators give. Those further down may be in a text."""
+    if header is None:
+        return ()
+    if header.is_certain:
+        return (2, -header.row, header.known)
+    return (header.known, header.width > 1, -header.row)
+
+
 class DelimitedTable(GridTable):
     def __init__(self, source: Source, format: str, known: Collection[str]) -> None:
         self.source = source
         csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
         top = list(islice(self._lines(), HEADER_ROWS))
-        choices = [(mark, self._header(top, mark, known)) for mark in SEPARATORS[format]]
-        self.separator, header = max(
-            choices, key=lambda pair: (pair[1].known, len(pair[1].names) > 1) if pair[1] else (0, 0)
-        )
+        choices = [(mark, find_header(_top_rows(top, mark), known)) for mark in SEPARATORS[format]]
+        self.separator, header = max(choices, key=lambda choice: _merit(choice[1]))
         self.set_header(header)
         line = top[self.header.row - 1]
         self.is_padded = 0 < line.count(self.separator) == line.count(f"{self.separator} ")
@@ -33,15 +48,6 @@ class DelimitedTable(GridTable):
 
     def _lines(self) -> Iterator[str]:
         return chain.from_iterable(io.StringIO(text, newline="") for text in self.source.texts())
-
-    @staticmethod
-    def _header(lines: list[str], separator: str, known: Collection[str]) -> Header | None:
-        rows = [
-            (number, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
-            for number, line in enumerate(lines, 1)
-            if "\0" not in line and not line.startswith("sep=")
-        ]
-        return find_header(rows, known)
 
     def _has_csv_quoting(self) -> bool:
         """Some programs quote TSV cells as in CSV; for others a quotation mark is just text."""
@@ -89,6 +95,6 @@ class DelimitedTable(GridTable):
     def is_written(self, cells: list[Any]) -> bool:
         return cells == [""]
 
-    def ragged(self, number: int, size: int) -> str:
+    def ragged(self, number: int, cells: list[Any]) -> str:
         advice = " Put a text that holds the separator or a line break in quotation marks."
-        return super().ragged(number, size) + advice
+        return super().ragged(number, cells) + advice

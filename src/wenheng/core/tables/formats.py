@@ -36,7 +36,7 @@ def open_table(source: Source, known: Iterable[str] = (), *, needs_fields: bool 
             if is_json and count_known(_first_line(source).split('"'), names):
                 raise
         else:
-            if count_known(table.fields, names):
+            if count_known(table.fields, names) and (is_json or len(table.fields) > 1):
                 return table
     return TextTable(source)
 
@@ -78,10 +78,10 @@ def _first_line(source: Source) -> str:
 
 
 def _values(line: str) -> list[Any]:
-    from wenheng.core.tables.json_values import JsonText
+    from wenheng.core.tables.json_values import line_values
 
     try:
-        return [value for _at, value in JsonText(line, "").values()]
+        return line_values(line, "", 1)
     except InputError:
         return []
 
@@ -94,6 +94,13 @@ def _has_a_value_a_line(source: Source, format: str) -> bool:
     # If only the second line is a whole object, the first is a broken record, not a start.
     is_broken = format == "jsonl" and lines[0].startswith('{"') and lines[1].startswith('{"')
     return is_broken or bool(_values(lines[0]))
+
+
+def header_names(source: Source) -> list[str]:
+    """The cells of a file's first line, if it has several and no spaces, unlike a sentence."""
+    line = next(source.texts()).partition("\n")[0].replace('"', "")
+    cells = line.replace("\t", ",").replace(";", ",").split(",")
+    return cells if len(cells) > 1 and " " not in line else []
 
 
 def json_keys(source: Source) -> set[str]:

@@ -1,7 +1,7 @@
 """Rows under a header, as CSV files and spreadsheets have them."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -20,30 +20,35 @@ class Header(NamedTuple):
     row: int
     names: list[str]
 
+    @property
+    def width(self) -> int:
+        return max(i for i, name in enumerate(self.names, 1) if name)
+
+    @property
+    def is_certain(self) -> bool:
+        return self.known > 0 and self.width > 1
+
 
 def _filled(cells: list[Any]) -> int:
     return sum(1 for cell in cells if not isinstance(cell, str) or cell.strip())
 
 
-def find_header(rows: Sequence[Row], known: Collection[str]) -> Header | None:
-    """The first row that is no title or comment, unless a later one is plainly the header."""
+def find_header(rows: Iterable[Row], known: Collection[str]) -> Header | None:
+    """The first row that has a known name and is no title; or else the first that is no title."""
     best = None
     widest = 0
     for number, cells in rows:
         names = [cell.strip() if isinstance(cell, str) else "" for cell in cells]
-        width = _filled(names)
-        if not width or names[0].startswith(("# ", "##")):
+        if not any(names) or names[0].startswith(("# ", "##")):
             continue
         header = Header(count_known(names, known), number, names)
-        is_wider = width > widest
-        if (
-            best is None
-            or (header.known > best.known and (is_wider or header.known > 1))
-            or (is_wider and widest == 1 and not best.known)
-        ):
+        # Below the first row, one known name could be data, unless the rows above are narrower.
+        follows_title = widest == 1 and best is not None and not best.known
+        is_wider = header.width > widest
+        if best is None or header.known > 1 or (is_wider and (header.known or follows_title)):
             best = header
-        widest = max(widest, width)
-        if best.known > 1:
+        widest = max(widest, header.width)
+        if best.is_certain:
             break
     return best
 
@@ -85,7 +90,7 @@ class GridTable(Table):
                         blank.append((number, [""] * width))
                     continue
                 if len(cells) < width or _filled(cells[width:]):
-                    raise InputError(self.ragged(number, len(cells)))
+                    raise InputError(self.ragged(number, cells))
             if blank:
                 yield from blank
                 blank = []
@@ -98,10 +103,11 @@ class GridTable(Table):
         """Whether an empty row of a lone column was written out, and so counts even at the end."""
         return False
 
-    def ragged(self, number: int, size: int) -> str:
+    def ragged(self, number: int, cells: list[Any]) -> str:
         return (
-            f"{self.place(number)}: the row has {size} cell{'s' * (size != 1)} "
-            f"but the header, on {self.unit} {self.header.row}, has {len(self.header.names)}."
+            f"{self.place(number)}: the row that starts {cells[0][:20]!r} has {len(cells)} "
+            f"cell{'s' * (len(cells) != 1)} but the header, on {self.unit} {self.header.row}, "
+            f"has {len(self.header.names)}."
         )
 
     def cells(self, fields: Sequence[str]) -> Iterator[Block]:

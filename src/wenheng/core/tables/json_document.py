@@ -17,6 +17,17 @@ def _is_record_list(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
+def _is_split(document: dict[str, Any]) -> bool:
+    """Whether it is pandas' "split" layout: a list of names and a list of rows."""
+    names, rows = document.get("columns"), document.get("data")
+    return (
+        isinstance(names, list)
+        and isinstance(rows, list)
+        and all(isinstance(name, str) for name in names)
+        and all(isinstance(row, list) and len(row) == len(names) for row in rows)
+    )
+
+
 def _from_columns(columns: dict[str, Any], name: str) -> list[Any]:
     if len(set(map(len, columns.values()))) > 1:
         sizes = ", ".join(f"{key} has {len(column)}" for key, column in columns.items())
@@ -24,19 +35,25 @@ def _from_columns(columns: dict[str, Any], name: str) -> list[Any]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def _records_of(document: dict[str, Any], known: Collection[str], name: str) -> list[Any]:
+def _records_of(document: dict[str, Any], known: Collection[str], json: JsonText) -> list[Any]:
     """The records of a file that is one object."""
+    name = json.name
     lists = {key: value for key, value in document.items() if _is_record_list(value)}
-    holders = [key for key, value in lists.items() if count_known(value[0], known)] or list(lists)
     named = {key: value for key, value in document.items() if count_known([key], known)}
-    if len(holders) == 1 and not named.keys() - holders:
-        return lists[holders[0]]  # type: ignore[no-any-return]
-    if len(holders) > 1 and not named:
+    holders = [key for key, value in lists.items() if count_known(value[0], known)]
+    holders = holders or ([] if named else list(lists))
+    if len(holders) > 1:
         raise InputError(
             f"{name} has several lists of records ({', '.join(holders[:10])}). "
             "Save the one to score in a file of its own."
         )
+    if holders:  # {"settings": {...}, "results": [...]}
+        return lists[holders[0]]  # type: ignore[no-any-return]
+    if _is_split(document):
+        return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
     if not named:  # {"q1": "text"} or {"q1": {"prediction": "text"}}
+        if (key := json.repeated_key()) is not None:
+            raise InputError(f'{name}: the id "{key}" is repeated.')
         return [{KEY_FIELD: key} | as_record(value) for key, value in document.items()]
     if all(isinstance(value, list) for value in named.values()):  # {"predictions": [...]}
         size = len(next(iter(named.values())))
@@ -45,7 +62,7 @@ def _records_of(document: dict[str, Any], known: Collection[str], name: str) -> 
     if all(isinstance(value, dict) for value in document.values()):  # pandas' default
         keys = dict.fromkeys(key for column in document.values() for key in column)
         columns = document.items()
-        return [{KEY_FIELD: k} | {f: cells[k] for f, cells in columns if k in cells} for k in keys]
+        return [{"index": k} | {f: cells[k] for f, cells in columns if k in cells} for k in keys]
     return [document]
 
 
@@ -57,7 +74,7 @@ class JsonDocumentTable(NestedTable):
         if not self.is_array:
             values = [value for _at, value in islice(self.json.values(), 2)]
             if len(values) == 1 and isinstance(values[0], dict):
-                self.held, self.unit = _records_of(values[0], known, source.name), "record"
+                self.held, self.unit = _records_of(values[0], known, self.json), "record"
         sample = [as_record(value) for _, value in islice(self._numbered(), SAMPLE_RECORDS)]
         if not sample:
             raise InputError(f"{source.name} has no records.")

@@ -10,14 +10,14 @@ import msgspec
 from wenheng.core.errors import InputError
 from wenheng.core.files import Source
 from wenheng.core.tables.cells import MISSING
-from wenheng.core.tables.json_values import JsonText
+from wenheng.core.tables.json_values import line_values
 from wenheng.core.tables.nested import SAMPLE_RECORDS, NestedTable, as_record, descend
 from wenheng.core.tables.table import Block
 
 
 def _records(source: Source, text: str, start: int) -> Iterator[tuple[int, dict[str, Any]]]:
     for number, line in enumerate(text.split("\n"), start):
-        for _at, value in JsonText(line, source.name, number).values():
+        for value in line_values(line, source.name, number) if line else ():
             yield number, as_record(value)
 
 

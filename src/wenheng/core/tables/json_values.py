@@ -2,19 +2,29 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from wenheng.core.errors import InputError
 
 # Unlike the standard, this takes NaN and raw tabs, both of which pipelines write.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
+_OPTIONS: dict[str, Any] = {"parse_float": str, "parse_int": str, "strict": False}
+_DECODER = json.JSONDecoder(**_OPTIONS)
 _NOT_SPACE = re.compile(r"[^\s\ufeff]|\Z")
 
 
 def skip_space(text: str, at: int) -> int:
     found = _NOT_SPACE.search(text, at)
     return found.start() if found else len(text)
+
+
+def line_values(line: str, name: str, number: int) -> list[Any]:
+    """The values on one line of a file: one, as a rule."""
+    try:
+        return [_DECODER.decode(line)]
+    except (ValueError, RecursionError):
+        return [value for _at, value in JsonText(line, name, number).values()]
 
 
 class JsonText:
@@ -27,10 +37,9 @@ class JsonText:
 
     def fault(self, at: int, problem: str) -> InputError:
         line = self.first_line + self.text.count("\n", 0, at)
-        column = at - self.text.rfind("\n", 0, at)
-        return InputError(
-            f"{self.name}, line {line}: not valid JSON at column {column}: {problem}."
-        )
+        found = self.text[at : at + 20].partition("\n")[0]
+        where = f"at {found!r}" if found else "where it ends"
+        return InputError(f"{self.name}, line {line}: not valid JSON {where}: {problem}.")
 
     def value(self, at: int) -> tuple[Any, int]:
         """The value that starts here, and where the next thing starts."""
@@ -65,6 +74,15 @@ class JsonText:
                 raise self.fault(following, "expecting ',' or ']'")
         if (at := skip_space(self.text, at + 1)) < len(self.text):
             raise self.fault(at, "there is more after the array's end")
+
+    def repeated_key(self) -> str | None:
+        """A key that the one object in the text has twice. Parsing would keep only the last."""
+        keys = json.loads(
+            self.text.replace("\ufeff", "").strip(),
+            object_pairs_hook=lambda pairs: [key for key, _value in pairs],
+            **_OPTIONS,
+        )
+        return next((key for key, times in Counter(keys).items() if times > 1), None)
 
     def numbered(self, values: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
         """The same values with lines in place of positions."""

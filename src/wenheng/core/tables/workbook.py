@@ -10,6 +10,7 @@ from wenheng.core.extras import require
 from wenheng.core.files import Source
 from wenheng.core.tables.cells import Unreadable
 from wenheng.core.tables.grid import HEADER_ROWS, GridTable, Row, find_header
+from wenheng.core.tables.xlsx_archive import Formulas, inspect
 
 
 def _as_typed(cell: Any) -> Any:
@@ -36,10 +37,16 @@ def _number_as_typed(number: float) -> str:
     return text
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
-    if sheet.start is not None:
-        for number, cells in enumerate(sheet.iter_rows(preserve_errors=True), 1):
-            yield number, list(map(_as_typed, cells))
+def _rows(sheet: Any, formulas: Formulas) -> Iterator[Row]:
+    if sheet.start is None:
+        return
+    left = sheet.start[1]
+    for number, stored in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+        cells = list(map(_as_typed, stored))
+        for column, text in formulas.get(number, {}).items():
+            if 0 <= column - left < len(cells):
+                cells[column - left] = text
+        yield number, cells
 
 
 class WorkbookTable(GridTable):
@@ -51,6 +58,7 @@ class WorkbookTable(GridTable):
         data = source.whole_bytes()
         if not data:
             raise InputError(f"{source.name} is empty.")
+        self.formulas = inspect(data, source.name)
         try:
             book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
             sheets = [
@@ -61,7 +69,7 @@ class WorkbookTable(GridTable):
             ]
         except calamine.CalamineError as error:
             raise InputError(f"Cannot read {source.name} as a spreadsheet: {error}.") from None
-        headers = [(find_header(list(islice(_rows(s), HEADER_ROWS)), known), s) for s in sheets]
+        headers = [(find_header(islice(_rows(s, {}), HEADER_ROWS), known), s) for s in sheets]
         found = [(header, sheet) for header, sheet in headers if header]
         if not found:
             raise InputError(f"{source.name} is empty.")
@@ -75,4 +83,5 @@ class WorkbookTable(GridTable):
         self.set_header(header)
 
     def body(self) -> Iterator[Row]:
-        return islice(_rows(self.sheet), self.header.row, None)
+        rows = _rows(self.sheet, self.formulas.get(self.sheet.name, {}))
+        return islice(rows, self.header.row, None)
