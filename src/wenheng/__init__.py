@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from wenheng.core.progress import on_progress as on_progress
     from wenheng.score.comparison import Comparison as Comparison
     from wenheng.score.comparison import compare as compare
+    from wenheng.score.files import FileCorpus as FileCorpus
     from wenheng.score.metrics.answers import ExactMatch as ExactMatch
     from wenheng.score.metrics.answers import TokenF1 as TokenF1
     from wenheng.score.metrics.bleu import BLEU as BLEU
@@ -51,6 +52,7 @@ _HOMES = {
     "evaluate": "score.scorer",
     "Comparison": "score.comparison",
     "compare": "score.comparison",
+    "FileCorpus": "score.files",
     "CustomMetric": "score.metrics.custom",
     "on_progress": "core.progress",
 }

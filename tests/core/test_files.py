@@ -109,7 +109,7 @@ def test_the_name_gives_the_format_and_encoding(name, path, format, encoding):
         (b"", "utf-8", "a.txt is empty"),
         (b"\xef\xbb\xbf", "utf-8", "a.txt is empty"),
         (b"a\rb\rc", "utf-8", "line 1: .*carriage return"),
-        (b"a\n" * 99_999 + "猫".encode("gbk"), "utf-8", "line 100000: byte 0xc3 .*--encoding"),
+        (b"a\n" * 99_999 + "狗".encode("gbk"), "utf-8", "line 100000: byte 0xb9 .*--encoding"),
         (b"a\n" + "猫".encode()[:2], "utf-8", "line 2: byte 0xe7"),
         ("a".encode("utf-16"), "utf-8", "line 1: byte 0xf. .*utf-16"),
         ("上\n".encode("utf-16") + b"\0\xdca\0", "utf-16", "line 2: .* not UTF-16"),

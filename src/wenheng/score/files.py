@@ -43,7 +43,7 @@ class FileCorpus(Corpus):
     ) -> None:
         self._encoding = encoding
         self._sources: dict[str, Source] = {}
-        self._id_field = None if id_field == NO_IDS else id_field
+        self.id_field = None if id_field == NO_IDS else id_field
         self._asked = {HYPOTHESIS: _several(hyp_field), REFERENCE: _several(ref_field)}
         hyp_paths, ref_paths = (list(map(os.fspath, _several(p))) for p in (hypotheses, references))
         if not hyp_paths:
@@ -72,8 +72,8 @@ class FileCorpus(Corpus):
         self._anchor = self._references[0].table
         self._tables = list(dict.fromkeys([self._anchor, *ref_tables, *hyp_tables]))
         self._alignment = (
-            ById(self._id_field, self._anchor)
-            if self._id_field
+            ById(self.id_field, self._anchor)
+            if self.id_field
             else ByPosition(check_ids=id_field != NO_IDS)
         )
         self._weights = self._weight_columns(_several(ref_weights))
@@ -83,18 +83,19 @@ class FileCorpus(Corpus):
         """Every file that has been opened, so that no output overwrites one."""
         return ["/dev/stdin" if s.path == "-" else s.path for s in self._sources.values()]
 
-    def _source(self, path: StrPath) -> Source:
+    def source(self, path: StrPath) -> Source:
+        """A further file, in the corpus's encoding. From now on it is one of `paths`."""
         return self._sources.setdefault(os.fspath(path), Source(path, self._encoding))
 
     def _open(self, paths: list[str], roles: list[Role]) -> list[Table]:
         asked = [name for role in roles for name in self._asked[role]]
         known = {*asked, *fields.known_names(role for role in roles if not self._asked[role])}
-        if self._id_field and not asked:
+        if self.id_field and not asked:
             known |= HYPOTHESIS.usual | REFERENCE.usual
         tables: dict[str, Table] = {}
         for path in dict.fromkeys(paths):
-            source = self._source(path)
-            needs_fields = bool(asked or self._id_field or len(roles) > 1)
+            source = self.source(path)
+            needs_fields = bool(asked or self.id_field or len(roles) > 1)
             table = open_table(source, known, needs_fields=needs_fields)
             is_unnamed_text = source.format is None and not table.fields
             if is_unnamed_text and count_known(
@@ -123,7 +124,7 @@ class FileCorpus(Corpus):
                     )
 
     def _choose(self, table: Table, role: Role) -> list[str]:
-        return fields.choose_fields(table, role, self._asked[role], self._id_field)
+        return fields.choose_fields(table, role, self._asked[role], self.id_field)
 
     def _own_references(self, tables: list[Table]) -> list[list[Column]]:
         """The columns of references in each file of hypotheses that has some."""
@@ -193,8 +194,8 @@ class FileCorpus(Corpus):
     def _separate_file(
         self, path: StrPath, leader: Table, usual: frozenset[str]
     ) -> tuple[Table, str]:
-        table = open_table(self._source(path), usual | fields.NEUTRAL | {self._id_field or "id"})
-        field = fields.only_field(table, self._id_field, usual)
+        table = open_table(self.source(path), usual | fields.NEUTRAL | {self.id_field or "id"})
+        field = fields.only_field(table, self.id_field, usual)
         if field is None:
             named = [name for name in table.fields if plain(name) in usual]
             if len(named) != 1:

@@ -24,7 +24,7 @@ def read_ratings(corpus: FileCorpus, places: Sequence[str]) -> list[Any]:
         if corpus.has_system_field(places[0]):
             return corpus.system_numbers(places[0])
         known = [*_SYSTEM_FIELDS, *short_names(corpus.names), *SCORES]
-        source = corpus._source(places[0])
+        source = corpus.source(places[0])
         if not PurePath(source.path).suffix and source.path != "-" and not exists(source.path):
             return corpus.system_numbers(places[0])  # whose error lists the fields
         table = open_table(source, known, needs_fields=systems > 1)
@@ -61,7 +61,7 @@ def _read_joint_table(corpus: FileCorpus, table: Table) -> list[Any]:
         (name, short, PurePath(name).name, PurePath(name).stem)
         for name, short in zip(corpus.names, short_names(corpus.names), strict=True)
     ]
-    id_field = _find(table, [corpus._id_field or "id"])
+    id_field = _find(table, [corpus.id_field or "id"])
     key = id_field or _find(table, _SEGMENT_FIELDS)
     keys = [Field(key, texts)] if key else []
     if system_field := _find(table, _SYSTEM_FIELDS):
