@@ -42,12 +42,14 @@ _COLUMNS = {"group_by": "group_by", "cluster_by": "cluster_by", "source": "sourc
 @click.option("--source", metavar="FIELD", help="The source texts, for --report and --per-segment.")
 @output_options
 @click.option("--per-segment", metavar="FILE", help="Write each segment's scores: .jsonl or .csv.")
+@click.option("--report", metavar="FILE.html", help="Write plots and every segment as one page.")
 @click.option("--threads", type=click.IntRange(1), metavar="N", help="Default: every core.")
 def score(
     inputs: Inputs,
     metrics: tuple[str, ...],
     keep_think: bool,
     per_segment: str | None,
+    report: str | None,
     threads: int | None,
     **options: Any,
 ) -> None:
@@ -67,11 +69,12 @@ def score(
     scorer = Scorer(metrics or DEFAULT_METRICS, keep_think=keep_think)
     corpus = inputs.corpus()
     columns = _read_columns(corpus, options)
-    ci = output.wants_ci(len(corpus.names), implied="cluster_by" in columns)
-    if per_segment:
-        check_output(per_segment, corpus.paths)
+    ci = output.wants_ci(len(corpus.names), implied="cluster_by" in columns or bool(report))
+    written = [path for path in (per_segment, report) if path]
+    for i, path in enumerate(written):
+        check_output(path, [*corpus.paths, *written[:i]])
     with showing_progress():
-        if ci or columns or per_segment:
+        if ci or columns or written:
             comparison = compare(
                 corpus, metrics=scorer, ci=ci, threads=threads, **output.resampling, **columns
             )
@@ -79,6 +82,8 @@ def score(
             comparison = Comparison(scorer.totals(corpus, threads=threads))
         if per_segment:
             comparison.write_segments(per_segment)
+        if report:
+            comparison.write_report(report)
     output.print(comparison)
 
 

@@ -90,6 +90,13 @@ class Comparison:
         check_output(path, getattr(self.corpus, "paths", ()))
         write_segments(self, Path(path))
 
+    def write_report(self, path: str | Path) -> None:
+        """One offline HTML file with the scores, where the systems differ, and every segment."""
+        from wenheng.score.page.write import write_report
+
+        check_output(path, getattr(self.corpus, "paths", ()))
+        write_report(self, Path(path))
+
 
 def _labels(values: Any, title: str, segments: int) -> list[str] | None:
     if values is None:

@@ -1,0 +1,328 @@
+// The list of segments. Only one page of it is ever in the document. segments.py writes its data.
+
+const PAGE_SIZE = 20;
+const MOST_SHOWN_UNASKED = 4;
+const [ID, SOURCE, OUTPUTS] = [0, 1, 2]; // a record's fields; the references follow the outputs
+
+const index = JSON.parse(await unpackText("index"));
+const everySystem = [...index.systems.keys()];
+const REFERENCES = OUTPUTS + everySystem.length;
+const form = byId("view").elements;
+
+function once(load) {
+  const loaded = new Map();
+  return (key) => loaded.get(key) ?? loaded.set(key, load(key)).get(key);
+}
+
+const recordsOf = once(async (block) => (await unpackText(`texts-${block}`)).split("\x1e"));
+const marksOf = once(async (block) => new Uint8Array(await unpack(`marks-${block}`)));
+const scoresOf = once(async (metric) => new Float64Array(await unpack(`scores-${metric}`)));
+const fieldsOf = (record) => record.split("\x1f");
+
+/** A segment's fields and, for each output and reference, the lengths of its runs. */
+async function readSegment(segment) {
+  const block = index.starts.findLastIndex((start) => start <= segment);
+  const [records, marks] = await Promise.all([recordsOf(block), marksOf(block)]);
+  let at = 0;
+  const readRuns = () => {
+    const runs = [];
+    for (let length = 0, byte; (byte = marks[at++]); ) {
+      length += byte - 1;
+      if (byte < 255) runs.push(length), (length = 0);
+    }
+    return runs;
+  };
+  for (let i = 0; ; i++) {
+    const fields = fieldsOf(records[i]);
+    const runs = fields.map((_, field) => (field < OUTPUTS ? [] : readRuns()));
+    if (index.starts[block] + i === segment) return { segment, fields, runs };
+  }
+}
+
+// ---- What the controls ask for
+
+const SPACED = String.raw`[\p{L}\p{N}\p{M}]`;
+const UNSPACED = String.raw`[\u0e00-\u109f\u1780-\u17ff\u3005-\u31ff\p{sc=Han}]`;
+const WORD = `(?:(?!${UNSPACED})${SPACED})`;
+
+function readSearch(systems) {
+  const query = form.query.value.trim();
+  if (!query) return null;
+  const plain = query.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+  const edge = (test, guard) =>
+    form.whole.checked && new RegExp(test, "u").test(query) ? guard : "";
+  const exact = edge(`^${WORD}`, `(?<!${WORD})`) + plain + edge(`${WORD}$`, `(?!${WORD})`);
+  const scope = form.scope.value;
+  const covers =
+    {
+      all: (field) => field < OUTPUTS || field >= REFERENCES || systems.includes(field - OUTPUTS),
+      source: (field) => field === SOURCE,
+      references: (field) => field >= REFERENCES,
+      outputs: (field) => field >= OUTPUTS && field < REFERENCES,
+    }[scope] ?? ((field) => field === OUTPUTS + Number(scope));
+  const pattern = new RegExp(exact, "giu");
+  return {
+    key: JSON.stringify([exact, scope, systems]),
+    segment: /^#\d+$/.test(query) ? query.slice(1) - 1 : -1,
+    rough: new RegExp(plain, "i"), // several times quicker, so it goes first
+    isIn: (text, field) => covers(field) && text.search(pattern) >= 0,
+    hits: (text, field) => (covers(field) ? [...text.matchAll(pattern)] : []),
+  };
+}
+
+/** Turn off the controls that make no sense for the chosen systems, and read them all. */
+async function readView() {
+  form.second.disabled = form.first.value === "";
+  if (form.second.disabled || form.second.value === form.first.value) form.second.value = "";
+  const chosen = [form.first.value, form.second.value].filter(Boolean).map(Number);
+  const systems = chosen.length ? chosen : everySystem;
+  const hasRivals = everySystem.length > 1;
+  const hasFirst = chosen.length > 0;
+  const usable = { difference: hasRivals, ahead: hasFirst, behind: hasFirst };
+  for (const option of form.sort.options) option.disabled = usable[option.value] === false;
+  if (form.sort.selectedOptions[0].disabled) form.sort.value = hasRivals ? "difference" : "worst";
+  const metric = Number(byId("metric").value);
+  const { sign, decimals } = index.metrics[metric];
+  const settings = { sort: form.sort.value, group: form.group.value, search: readSearch(systems) };
+  const scores = await scoresOf(metric);
+  const score = (segment, system) => scores[segment * everySystem.length + system];
+  const merit = (segment, system) => sign * score(segment, system);
+  // A lone system is measured against the mean of the others.
+  const rivals = chosen.length > 1 ? [chosen[1]] : everySystem.filter((s) => s !== chosen[0]);
+  const mean = (segment, among) =>
+    among.reduce((sum, system) => sum + merit(segment, system), 0) / among.length;
+  const lead = (segment) => merit(segment, chosen[0]) - mean(segment, rivals);
+  const spread = (segment) => {
+    let [low, high] = [Infinity, -Infinity];
+    for (const system of systems) {
+      low = Math.min(low, merit(segment, system));
+      high = Math.max(high, merit(segment, system));
+    }
+    return high - low;
+  };
+  const difference = hasFirst ? (segment) => Math.abs(lead(segment)) : spread;
+  return { ...settings, systems, hasFirst, decimals, score, merit, mean, lead, difference };
+}
+
+// ---- Which segments, in what order
+
+let turn = 0; // work for an earlier state of the controls stops when it sees a later turn
+let lastSearch = { key: null };
+
+/** For each segment, whether it holds the query; or null, if the query changed meanwhile. */
+async function findMatches(search, myTurn) {
+  if (lastSearch.key === search.key) return lastSearch.found;
+  const found = new Uint8Array(index.lengths.length);
+  found[search.segment] = 1;
+  let lastPause = performance.now();
+  for (const [block, start] of index.starts.entries()) {
+    for (let ahead = block + 1; ahead < Math.min(block + 8, index.starts.length); ahead++) {
+      recordsOf(ahead);
+    }
+    (await recordsOf(block)).forEach((record, i) => {
+      if (search.rough.test(record) && fieldsOf(record).some(search.isIn)) found[start + i] = 1;
+    });
+    if (performance.now() - lastPause > 50) {
+      byId("status").textContent = `Searching… ${Math.floor((100 * start) / found.length)}%`;
+      await new Promise((resume) => setTimeout(resume));
+      lastPause = performance.now();
+    }
+    if (myTurn !== turn) return null;
+  }
+  lastSearch = { key: search.key, found };
+  return found;
+}
+
+function sorted(segments, view) {
+  const key = {
+    difference: (segment) => -view.difference(segment),
+    ahead: (segment) => -view.lead(segment),
+    behind: view.lead,
+    worst: (segment) => view.mean(segment, view.systems),
+    best: (segment) => -view.mean(segment, view.systems),
+    longest: (segment) => -index.lengths[segment],
+    shortest: (segment) => index.lengths[segment],
+    input: () => 0,
+  }[view.sort];
+  const keys = new Float64Array(index.lengths.length);
+  for (const segment of segments) keys[segment] = key(segment);
+  return segments.sort((a, b) => keys[a] - keys[b]);
+}
+
+// ---- Drawing
+
+/** Runs count code points, as Python does; the hits of a search count UTF-16 units. */
+function drawText(text, runs, hits, drawMarked) {
+  const node = element("div", "text");
+  let at = 0;
+  let hit = 0;
+  const take = (characters) => {
+    let end = at;
+    while (characters-- > 0 && end < text.length) end += text.codePointAt(end) > 0xffff ? 2 : 1;
+    const pieces = document.createDocumentFragment();
+    while (at < end) {
+      const from = hits[hit]?.index ?? end;
+      const to = from + (hits[hit]?.[0].length ?? 0);
+      const piece = text.slice(at, Math.min(at < from ? from : to, end));
+      pieces.append(at < from ? piece : element("span", "found", piece));
+      at += piece.length;
+      if (at === to) hit++;
+    }
+    return pieces;
+  };
+  runs.forEach((length, i) => {
+    node.append(i % 2 ? drawMarked(take(length), i > 1 && runs[i - 1] === 0) : take(length));
+  });
+  node.append(take(Infinity));
+  return typeset(node);
+}
+
+const drawMatch = (content, isAdjacent) => element("mark", isAdjacent && "adjacent", content);
+const drawMissed = (content) => element("span", "missed", content);
+
+function drawSegment({ segment, fields, runs }, view) {
+  const format = (number) => number.toFixed(view.decimals);
+  const line = (field, className, who, score, drawMarked) =>
+    element(
+      "div",
+      `line ${className}`,
+      element("span", "who", element("bdi", "", who)),
+      element("span", "number", score),
+      drawText(fields[field], runs[field], view.search?.hits(fields[field], field) ?? [], drawMarked),
+    );
+  const output = (system) =>
+    line(OUTPUTS + system, "output", index.systems[system], format(view.score(segment, system)), drawMatch);
+
+  const facts = [fields[ID], index.groups[index.groupOf[segment]]].filter(Boolean);
+  if (everySystem.length > 1) facts.push(`difference ${format(view.difference(segment))}`);
+  const header = element("header", "", element("h3", "", `#${segment + 1}`));
+  header.append(...facts.map((fact) => element("small", "", element("bdi", "", fact))));
+  const card = element("article", "card segment", header);
+  if (fields[SOURCE]) card.append(line(SOURCE, "source", "Source", ""));
+  for (let field = REFERENCES; field < fields.length; field++) {
+    const number = fields.length > REFERENCES + 1 ? ` ${field - REFERENCES + 1}` : "";
+    card.append(line(field, "reference", `Reference${number}`, "", drawMissed));
+  }
+
+  const ranked = [...everySystem].sort((a, b) => view.merit(segment, b) - view.merit(segment, a));
+  const isFound = (system) => view.search?.isIn(fields[OUTPUTS + system], OUTPUTS + system);
+  let few = view.hasFirst ? view.systems : ranked;
+  if (few.length > MOST_SHOWN_UNASKED) few = [ranked[0], ranked.at(-1)];
+  if (!few.some(isFound) && ranked.some(isFound)) few = [...few, ranked.find(isFound)];
+  if (!view.hasFirst) few = ranked.filter((system) => few.includes(system));
+  const outputs = few.map(output);
+  card.append(...outputs);
+  if (few.length < ranked.length) {
+    const toggle = element("button", "link", `All ${ranked.length} systems`);
+    toggle.ariaExpanded = "false";
+    toggle.addEventListener("click", () => {
+      const expand = toggle.ariaExpanded === "false";
+      toggle.ariaExpanded = String(expand);
+      toggle.textContent = expand ? "Fewer systems" : `All ${ranked.length} systems`;
+      for (const node of card.querySelectorAll(".output")) node.remove();
+      card.append(...(expand ? ranked.map(output) : outputs));
+    });
+    header.append(toggle);
+  }
+  return card;
+}
+
+let listed = null;
+
+async function showPage(wanted) {
+  const { segments, view } = listed;
+  const myTurn = ++turn;
+  const pages = Math.max(Math.ceil(segments.length / PAGE_SIZE), 1);
+  const page = Math.min(Math.max(Math.round(wanted) || 1, 1), pages);
+  const first = (page - 1) * PAGE_SIZE;
+  const shown = await Promise.all(segments.slice(first, first + PAGE_SIZE).map(readSegment));
+  if (myTurn !== turn) return;
+  const count = (number) => number.toLocaleString("en");
+  const metric = byId("metric").selectedOptions[0].text;
+  const folded = !view.hasFirst && everySystem.length > MOST_SHOWN_UNASKED;
+  byId("list").replaceChildren(...shown.map((segment) => drawSegment(segment, view)));
+  byId("list").ariaBusy = "false";
+  byId("status").textContent = shown.length
+    ? `Segments ${count(first + 1)}–${count(first + shown.length)} of ${count(segments.length)}, ` +
+      `scored by ${metric}${folded ? ", each with its best and worst output" : ""}.`
+    : "No segment matches.";
+  byId("pager").hidden = pages === 1;
+  byId("pages").textContent = count(pages);
+  Object.assign(byId("page"), { value: page, max: pages });
+  byId("previous").disabled = page === 1;
+  byId("next").disabled = page === pages;
+}
+
+async function update() {
+  const myTurn = ++turn;
+  listed = null;
+  byId("list").ariaBusy = "true";
+  const view = await readView();
+  const found = view.search && (await findMatches(view.search, myTurn));
+  if (myTurn !== turn) return;
+  const segments = [...index.lengths.keys()].filter(
+    (i) => (!found || found[i]) && (view.group === "" || index.groupOf[i] === Number(view.group)),
+  );
+  listed = { segments: sorted(segments, view), view };
+  await showPage(1);
+}
+
+// ---- Controls, and the ways into the list from the rest of the page
+
+function goToList() {
+  byId("segments").scrollIntoView();
+  byId("status").focus({ preventScroll: true });
+}
+
+function openView(values, wholeWords) {
+  byId("view").reset();
+  for (const [name, value] of Object.entries(values)) form[name].value = value;
+  form.whole.checked = wholeWords;
+  update();
+  goToList();
+}
+
+function turnTo(page) {
+  if (listed) showPage(page).then(goToList);
+}
+
+byId("view").addEventListener("input", update);
+byId("view").addEventListener("submit", (event) => event.preventDefault());
+byId("metric").addEventListener("change", update);
+byId("page").addEventListener("change", () => turnTo(byId("page").valueAsNumber));
+byId("previous").addEventListener("click", () => turnTo(byId("page").valueAsNumber - 1));
+byId("next").addEventListener("click", () => turnTo(byId("page").valueAsNumber + 1));
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target.matches("input") || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  byId("segments").scrollIntoView();
+  form.query.select();
+});
+
+for (const table of all("#wins table")) {
+  // A series is a place by the first metric, which is also the order of the options.
+  const systemOf = (node) => form.first.options[Number(node.dataset.series) + 1].value;
+  const explain = ({ target }) => {
+    const hint = target.closest("button")?.title;
+    if (hint) table.closest(".card").querySelector(".readout").textContent = hint;
+  };
+  table.addEventListener("pointerover", explain);
+  table.addEventListener("focusin", explain);
+  table.addEventListener("click", ({ target }) => {
+    const cell = target.closest("button")?.closest("td");
+    if (!cell) return;
+    const column = table.rows[0].cells[cell.cellIndex];
+    openView({ first: systemOf(cell.parentNode), second: systemOf(column) }, false);
+  });
+}
+
+for (const button of all(".habits button")) {
+  typeset(button).addEventListener("click", () => {
+    const first = everySystem.length > 1 ? form.first.options[Number(byId("writer").value) + 1].value : "";
+    const scope = button.closest("table").dataset.searchIn;
+    openView({ first, query: button.textContent, scope, sort: "behind" }, true);
+  });
+}
+
+await update();
