@@ -19,11 +19,16 @@ if TYPE_CHECKING:
     from wenheng.score.metrics.bleu import BLEU as BLEU
     from wenheng.score.metrics.bleu import DeltaBLEU as DeltaBLEU
     from wenheng.score.metrics.chrf import CHRF as CHRF
+    from wenheng.score.metrics.cider import CIDEr as CIDEr
     from wenheng.score.metrics.custom import CustomMetric as CustomMetric
     from wenheng.score.metrics.error_rate import CER as CER
     from wenheng.score.metrics.error_rate import WER as WER
+    from wenheng.score.metrics.meteor import METEOR as METEOR
     from wenheng.score.metrics.rouge import ROUGE as ROUGE
     from wenheng.score.metrics.ter import TER as TER
+    from wenheng.score.ranking.api import compare_runs as compare_runs
+    from wenheng.score.ranking.api import rank as rank
+    from wenheng.score.ranking.api import rank_queries as rank_queries
     from wenheng.score.result import Score as Score
     from wenheng.score.result import Scores as Scores
     from wenheng.score.scorer import Scorer as Scorer
@@ -46,6 +51,11 @@ _HOMES = {
     "WER": "score.metrics.error_rate",
     "ROUGE": "score.metrics.rouge",
     "TER": "score.metrics.ter",
+    "CIDEr": "score.metrics.cider",
+    "METEOR": "score.metrics.meteor",
+    "compare_runs": "score.ranking.api",
+    "rank": "score.ranking.api",
+    "rank_queries": "score.ranking.api",
     "Score": "score.result",
     "Scores": "score.result",
     "Scorer": "score.scorer",

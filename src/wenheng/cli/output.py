@@ -99,5 +99,5 @@ def _notes(scores: dict[str, Any], segments: int) -> list[str]:
                 "only what follows it was scored (--keep-think scores all)."
             )
         if "note" in details:
-            notes.append(details["note"])
+            notes += details["note"].splitlines()
     return notes

@@ -73,7 +73,7 @@ class KernelMeasure(Measure):
 
     def __reduce__(self) -> tuple[Any, ...]:
         parts = (self.name, self.spec, self.kernel, self.tokenizers, self._segment_measure)
-        return KernelMeasure, parts
+        return KernelMeasure, parts, {"provenance": self.provenance}
 
     def for_segments(self) -> Measure:
         return self._segment_measure or self

@@ -25,6 +25,8 @@ METRICS: dict[str, tuple[str, str, dict[str, Any]]] = {
     "wer": ("error_rate", "WER", {}),
     "exact": ("answers", "ExactMatch", {}),
     "f1": ("answers", "TokenF1", {}),
+    "meteor": ("meteor", "METEOR", {}),
+    "cider": ("cider", "CIDEr", {}),
 }
 _BY_FOLDED_NAME = {name.lower(): name for name in METRICS}
 

@@ -41,14 +41,18 @@ def _records(comparison: "Comparison") -> Iterator[dict[str, Any]]:
 
 
 def write_segments(comparison: "Comparison", path: Path) -> None:
-    records = _records(comparison)
+    write_records(_records(comparison), path)
+
+
+def write_records(records: Iterator[dict[str, Any]], path: Path) -> None:
+    """JSON Lines or, by the path's suffix, CSV, in which a list takes one cell."""
     if path.suffix.lower() != ".csv":
         with writing(path) as file:
             file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
         return
     first = next(records)
     rows = (
-        (record | {"references": "\n".join(map(str, record["references"]))}).values()
+        ["\n".join(map(str, cell)) if isinstance(cell, list) else cell for cell in record.values()]
         for record in chain([first], records)
     )
     with writing(path, "utf-8-sig") as file:  # without the mark, Excel garbles Chinese

@@ -1,0 +1,109 @@
+"""Runs and qrels in tables: a record for each document, or a record for each query."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from wenheng.core.errors import InputError
+from wenheng.core.progress import report
+from wenheng.core.tables.cells import MISSING
+from wenheng.core.tables.table import Field, Table, plain
+from wenheng.score.kernels.postings import Postings, fault, show
+from wenheng.score.ranking import names
+from wenheng.score.ranking.entries import Entries, add_documents, as_id, as_number
+
+
+class _TableEntries(Entries):
+    def __init__(self, table: Table, is_run: bool) -> None:
+        super().__init__(table.source.name, is_run)
+        self.table = table
+
+    def place(self, line: int) -> str:
+        return self.table.place(line)
+
+    def _clean(self, cells: list[Any]) -> list[Any]:
+        if self.table.has_header:
+            return [cell.strip() if isinstance(cell, str) else cell for cell in cells]
+        return [None if cell is MISSING else cell for cell in cells]
+
+    def records(self, *fields: str | None) -> Iterator[tuple[Any, ...]]:
+        """Each record's line, then its cells in the fields that are not None."""
+        wanted = [Field(self.table.require(name), self._clean) for name in fields if name]
+        for rows, columns in self.table.read(wanted):
+            yield from zip(rows, *columns, strict=True)
+            report(f"Reading {self.name}", rows[-1])
+
+
+class DocumentRecords(_TableEntries):
+    def __init__(self, table: Table, is_run: bool) -> None:
+        super().__init__(table, is_run)
+        self.query = names.first_named(table.fields, names.QUERY)
+        self.document = names.first_named(table.fields, names.DOCUMENT)
+        self.value, self.value_name = names.value_field(table.fields, is_run)
+        all_relevant = not is_run and len(table.fields) == 2
+        if not (self.query and (self.value or all_relevant)):
+            last = "score or rank" if is_run else "relevance"
+            raise InputError(
+                f"{self.name} needs the fields qid, docid and {last}. {table.listing()}"
+            )
+
+    def feed(self, postings: Postings) -> None:
+        sign = -1 if self.value_name == "rank" else 1
+        for line, query, document, *value in self.records(self.query, self.document, self.value):
+            postings.select(as_id(query, line))
+            number = sign * as_number(value[0], self.value_name, line) if value else 1
+            postings.add(as_id(document, line), number, line)
+
+    def gold(self) -> Entries:
+        has_grades = names.first_named(self.table.fields, names.GRADE)
+        return DocumentRecords(self.table, False) if has_grades else super().gold()
+
+
+class QueryRecords(_TableEntries):
+    def __init__(self, table: Table, is_run: bool, field: str, ref_field: str | None) -> None:
+        super().__init__(table, is_run)
+        self.field = field
+        self.ref_field = ref_field
+        # A question's text may repeat, so it serves as the id only for a join with other qrels.
+        self.query = names.first_named(table.fields, names.QUERY)
+
+    def feed(self, postings: Postings) -> None:
+        lines: dict[bytes, int] = {}
+        for number, (line, entry, *ids) in enumerate(self.records(self.field, self.query), 1):
+            query = as_id(ids[0] if ids else number, line)
+            if query in lines:
+                raise fault(line, f"query {show(query)} is also at {self.place(lines[query])}")
+            lines[query] = line
+            add_documents(postings, query, entry, self.is_run, line)
+        self.numbered = None if self.query else len(lines)
+
+    def gold(self) -> Entries:
+        fields = [field for field in self.table.fields if field != self.field]
+        gold = QueryRecords(
+            self.table, False, _choose(self.table, fields, False, self.ref_field), None
+        )
+        self.query = gold.query = names.first_named(self.table.fields, names.QUERY_ID)
+        return gold
+
+
+def _choose(table: Table, fields: list[str], is_run: bool, asked: str | None) -> str:
+    if asked:
+        return table.require(asked)
+    found = [field for field in fields if plain(field) in (names.RANKING if is_run else names.GOLD)]
+    if is_run and not found:  # "answers" are the gold ones, unless nothing else is ranked
+        found = [field for field in fields if plain(field) == "answers"]
+    if len(found) != 1:
+        what, option = ("ranked list", "--hyp-field") if is_run else ("gold answers", "--ref-field")
+        raise InputError(
+            f"Cannot tell which field of {table.source.name} holds the {what}. Name it with "
+            f"{option}{'' if is_run else ', or give --qrels'}. {table.listing()}"
+        )
+    return found[0]
+
+
+def table_entries(
+    table: Table, is_run: bool, hyp_field: str | None, ref_field: str | None
+) -> Entries:
+    asked = hyp_field if is_run else ref_field
+    if not asked and names.first_named(table.fields, names.DOCUMENT):
+        return DocumentRecords(table, is_run)
+    return QueryRecords(table, is_run, _choose(table, table.fields, is_run, asked), ref_field)
