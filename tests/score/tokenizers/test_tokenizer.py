@@ -1,7 +1,10 @@
+import re
 import sys
 
 import pytest
 import sacrebleu
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from wenheng import BLEU, ROUGE, MissingExtraError, OptionError, evaluate
 from wenheng.score.tokenizers import external
@@ -54,6 +57,28 @@ def test_jieba_finds_words():
     score = ROUGE(1, tokenize="jieba").sentence("我们 喜欢北京", "我们喜欢上海")
     assert score == pytest.approx(2 / 3)
     assert "|rjieba=" in score.signature
+
+
+@pytest.fixture(scope="module")
+def jieba(tmp_path_factory):
+    import jieba
+
+    cutter = jieba.Tokenizer()
+    cutter.tmp_dir = tmp_path_factory.mktemp("jieba")
+    return cutter
+
+
+@pytest.mark.compiled
+@example(["COVID-19", "疫情", "nami.org", "1.5a_2%", "𠮷野家"])
+@given(st.lists(st.sampled_from([*CHINESE, *"ab19._-%+#& C２٣é𠮷㐀鿖\n", "北京", "T恤", "c++"])))
+def test_jieba_equals_the_jieba_package_but_for_ties(jieba, parts):
+    text = re.sub(r"([一-鿕]+)\1+", r"\1", "".join(parts))
+    assert external.LOADERS["jieba"]().split(text).split() == " ".join(jieba.cut(text)).split()
+
+
+@pytest.mark.parametrize("tokenize", ["jieba", "ja-mecab", "unicode"])
+def test_half_an_emoji_is_scored(tokenize):
+    assert ROUGE(1, tokenize=tokenize).sentence("北京\ud83d", "北京").details["recall"] == 1
 
 
 def test_a_callable_may_return_tokens_or_a_spaced_string():

@@ -1,5 +1,6 @@
 """Tokenisers from other libraries. Each maps a text to its tokens."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -29,10 +30,20 @@ def _mecab(name: str, binding: str, dictionary: str) -> External:
 
 
 def _jieba() -> External:
+    """jieba's words from the much faster rjieba, whose two departures are undone here."""
     from importlib.metadata import version
 
-    cut = require("rjieba", "tokenizers", "tokenize=jieba").cut
-    return External(lambda text: " ".join(cut(text)), f"rjieba={version('rjieba')}")
+    cut = require("rjieba", "tokenizers", "Finding jieba's words").cut
+    # jieba never makes a word of ideographs outside U+4E00-9FD5, nor of COVID-19 or nami.org.
+    rare = re.compile("[\u3400-\u4dbf\u9fd6-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
+    compound = re.compile(r"(?<![a-zA-Z0-9])[a-zA-Z0-9]+(?:[._-][a-zA-Z0-9]+)+%?")
+    part = re.compile(r"[a-zA-Z0-9]+(?:\.[0-9]+)?%?|.")
+
+    def split(text: str) -> str:
+        words = " ".join(cut(rare.sub(r" \g<0> ", text)))
+        return compound.sub(lambda match: " ".join(part.findall(match[0])), words)
+
+    return External(split, f"rjieba={version('rjieba')}")
 
 
 LOADERS: dict[str, Callable[[], External]] = {

@@ -107,8 +107,10 @@ class Tokenizer:
         return steps
 
     def _own_steps(self, is_reference: bool) -> list[Rewrite]:
-        if not self.is_builtin:
+        if callable(self.tokenize):
             return [self._split_externally]
+        if not self.is_builtin:
+            return [rewrite.replace_surrogates, self._split_externally]
         return [_REWRITTEN[self.tokenize][1]] if self.tokenize in _REWRITTEN else []
 
     def _split_externally(self, text: str) -> list[Any]:
