@@ -11,9 +11,11 @@ if TYPE_CHECKING:
     from wenheng.core.errors import OptionError as OptionError
     from wenheng.core.errors import WenhengError as WenhengError
     from wenheng.core.progress import on_progress as on_progress
+    from wenheng.score.accumulator import Accumulator as Accumulator
     from wenheng.score.comparison import Comparison as Comparison
     from wenheng.score.comparison import compare as compare
     from wenheng.score.files import FileCorpus as FileCorpus
+    from wenheng.score.mbr import mbr as mbr
     from wenheng.score.metrics.answers import ExactMatch as ExactMatch
     from wenheng.score.metrics.answers import TokenF1 as TokenF1
     from wenheng.score.metrics.bleu import BLEU as BLEU
@@ -60,6 +62,8 @@ _HOMES = {
     "Scores": "score.result",
     "Scorer": "score.scorer",
     "evaluate": "score.scorer",
+    "Accumulator": "score.accumulator",
+    "mbr": "score.mbr",
     "Comparison": "score.comparison",
     "compare": "score.comparison",
     "FileCorpus": "score.files",

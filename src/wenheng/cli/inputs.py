@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from os.path import isdir
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
@@ -24,6 +25,10 @@ class Inputs(NamedTuple):
     def corpus(self) -> "FileCorpus":
         from wenheng.score.files import FileCorpus
 
+        if any(map(isdir, self.hypotheses + self.references)):
+            from wenheng.score.shards import ShardCorpus
+
+            return ShardCorpus(**self._asdict())
         return FileCorpus(**self._asdict())
 
 

@@ -25,6 +25,9 @@ _COLUMNS = {"group_by": "group_by", "cluster_by": "cluster_by", "source": "sourc
     metavar="METRIC",
     help="NAME[:option=value,...]. Default: bleu and chrf.",
 )
+@click.option(
+    "--preset", metavar="NAME", help="llamafactory: that tool's four numbers, from its own file."
+)
 @click.option("--keep-think", is_flag=True, help="Score <think> blocks too, not just the answers.")
 @click.option(
     "--scores",
@@ -44,18 +47,27 @@ _COLUMNS = {"group_by": "group_by", "cluster_by": "cluster_by", "source": "sourc
 @click.option("--per-segment", metavar="FILE", help="Write each segment's scores: .jsonl or .csv.")
 @click.option("--report", metavar="FILE.html", help="Write plots and every segment as one page.")
 @click.option("--threads", type=click.IntRange(1), metavar="N", help="Default: every core.")
+@click.option(
+    "--engine",
+    type=click.Choice(["local", "ray"], False),
+    default="local",
+    help="ray counts on the cluster at RAY_ADDRESS, or else on a private one.",
+)
 def score(
     inputs: Inputs,
-    metrics: tuple[str, ...],
+    metrics: tuple[Any, ...],
+    preset: str | None,
     keep_think: bool,
     per_segment: str | None,
     report: str | None,
     threads: int | None,
+    engine: str,
     **options: Any,
 ) -> None:
     """Score system outputs against references.
 
-    Each HYP is one system. Repeat -r for several references and -m for several metrics.
+    Each HYP is one system: a file, or a folder of shards. Repeat -r for several references and -m
+    for several metrics.
 
     \b
     Metrics: bleu, chrf, chrf++, ter, rouge1 to rouge9, rougeL, rougeLsum,
@@ -66,6 +78,14 @@ def score(
     from wenheng.score.scorer import DEFAULT_METRICS, Scorer
 
     output = Output.take(options)
+    if preset:
+        from wenheng.score.presets import find_preset
+
+        chosen = find_preset(preset)
+        metrics = (*chosen.metrics, *metrics)
+        keep_think |= chosen.keep_think
+        if not (inputs.references or inputs.hyp_field or inputs.ref_field):
+            inputs = inputs._replace(hyp_field=(chosen.hyp_field,), ref_field=(chosen.ref_field,))
     scorer = Scorer(metrics or DEFAULT_METRICS, keep_think=keep_think)
     corpus = inputs.corpus()
     columns = _read_columns(corpus, options)
@@ -74,12 +94,17 @@ def score(
     for i, path in enumerate(written):
         check_output(path, [*corpus.paths, *written[:i]])
     with showing_progress():
-        if ci or columns or written:
-            comparison = compare(
-                corpus, metrics=scorer, ci=ci, threads=threads, **output.resampling, **columns
-            )
+        summed = not (ci or columns or written)
+        tally = None
+        if engine == "ray":
+            from wenheng.integrations import ray
+
+            tally = ray.tally(corpus, scorer, summed=summed, cpus=threads)
+        if summed:
+            comparison = Comparison(tally or scorer.totals(corpus, threads=threads))
         else:
-            comparison = Comparison(scorer.totals(corpus, threads=threads))
+            settings = {"threads": threads, "tally": tally, **output.resampling, **columns}
+            comparison = compare(corpus, metrics=scorer, ci=ci, **settings)
         if per_segment:
             comparison.write_segments(per_segment)
         if report:

@@ -92,6 +92,16 @@ class Census:
                 self.han += han
                 self.other += other
 
+    def counts(self) -> tuple[int, int, int, int]:
+        return self.texts, self.unspaced_texts, self.han, self.other
+
+    def add_counts(self, counts: tuple[int, int, int, int]) -> None:
+        """Add another census, which may have been taken in another process."""
+        self.texts += counts[0]
+        self.unspaced_texts += counts[1]
+        self.han += counts[2]
+        self.other += counts[3]
+
     def verdict(self) -> int:
         if self.unspaced_texts == 0 or 10 * self.unspaced_texts < self.texts:
             return 0

@@ -18,7 +18,7 @@ from wenheng.score.references import as_list, merge, merge_weights, reference_fi
 NO_IDS = "none"  # as `id_field`: pair records by position, whatever their ids say
 
 
-def _several(values: Any) -> list[Any]:
+def several(values: Any) -> list[Any]:
     if values is None:
         return []
     return [values] if isinstance(values, str | os.PathLike | int | float) else list(values)
@@ -44,8 +44,8 @@ class FileCorpus(Corpus):
         self._encoding = encoding
         self._sources: dict[str, Source] = {}
         self.id_field = None if id_field == NO_IDS else id_field
-        self._asked = {HYPOTHESIS: _several(hyp_field), REFERENCE: _several(ref_field)}
-        hyp_paths, ref_paths = (list(map(os.fspath, _several(p))) for p in (hypotheses, references))
+        self._asked = {HYPOTHESIS: several(hyp_field), REFERENCE: several(ref_field)}
+        hyp_paths, ref_paths = (list(map(os.fspath, several(p))) for p in (hypotheses, references))
         if not hyp_paths:
             raise InputError("No file of hypotheses was given.")
 
@@ -76,7 +76,7 @@ class FileCorpus(Corpus):
             if self.id_field
             else ByPosition(check_ids=id_field != NO_IDS)
         )
-        self._weights = self._weight_columns(_several(ref_weights))
+        self._weights = self._weight_columns(several(ref_weights))
 
     @property
     def paths(self) -> list[str]:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 LARGEST_TILE = 256
 
 
-def _checked(values: Any, name: str, pretokenized: bool) -> list[Any]:
+def checked_texts(values: Any, name: str, pretokenized: bool) -> list[Any]:
     check = as_tokens if pretokenized else as_text
     texts = []
     try:
@@ -35,8 +35,8 @@ def pairwise(
     metric: "KernelMetric", hyps: Any, refs: Any, threads: int | None
 ) -> NDArray[np.float64]:
     pretokenized = getattr(metric, "pretokenized", False)
-    hyps = _checked(hyps, "hyps", pretokenized)
-    refs = _checked(refs, "refs", pretokenized)
+    hyps = checked_texts(hyps, "hyps", pretokenized)
+    refs = checked_texts(refs, "refs", pretokenized)
     matrix = np.empty((len(hyps), len(refs)))
     if not matrix.size:
         return matrix

@@ -27,6 +27,7 @@ METRICS: dict[str, tuple[str, str, dict[str, Any]]] = {
     "f1": ("answers", "TokenF1", {}),
     "meteor": ("meteor", "METEOR", {}),
     "cider": ("cider", "CIDEr", {}),
+    "llamafactory": ("llamafactory", "LlamaFactory", {}),
 }
 _BY_FOLDED_NAME = {name.lower(): name for name in METRICS}
 

@@ -1,0 +1,1 @@
+"""Our metrics inside other libraries' pipelines, one module a library."""
