@@ -202,6 +202,13 @@ def test_ids_that_disagree_are_never_paired_silently(ours, theirs, ids):
     assert segments(hyp, ref, id_field="none") == [("a", "x"), ("b", "y"), ("c", "z")]
 
 
+@pytest.mark.parametrize("id_field", [None, "id"])
+def test_ids_that_pandas_made_decimal_still_match(id_field):
+    hyp = table("a.jsonl", id=[1.0, 10.0], pred="ab")
+    ref = write("r.csv", "id,ref", "1,x", "10,y")
+    assert segments(hyp, ref, id_field=id_field) == [("a", "x"), ("b", "y")]
+
+
 def test_ids_of_other_things_may_differ():
     a = table("a.jsonl", id=[1, 2], model_id="aa", request_id="pq", pred="ab", ref="xy")
     b = table("b.jsonl", id=["1", "2"], model_id="bb", request_id="rs", pred="cd", ref="xy")

@@ -23,18 +23,24 @@ def _as_id(cell: Any) -> str:
     text = as_text(cell).strip()
     if not text:
         raise CellError("is empty, but must hold an id")
-    return text
+    return _whole(text)
 
 
-def _strict_ids(cells: list[Any]) -> list[str]:
+def _whole(text: str) -> str:
+    """pandas writes 7 as 7.0 once its column has had a gap."""
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+
+
+def ids(cells: list[Any]) -> list[str]:
     return each(_as_id, cells)
 
 
 def loose_ids(cells: list[Any]) -> list[str]:
     """Ids that the user did not ask for, and that therefore never fail to be read."""
-    if set(map(type, cells)) <= {str, int}:
-        return list(map(str.strip, map(str, cells)))
-    return ["" if cell is None or cell is MISSING else str(cell).strip() for cell in cells]
+    if not set(map(type, cells)) <= {str, int}:
+        cells = ["" if cell is None or cell is MISSING else cell for cell in cells]
+    found = list(map(str.strip, map(str, cells)))
+    return list(map(_whole, found)) if ".0" in "".join(found) else found
 
 
 def _values(table: Table, field: Field) -> Iterator[Any]:
@@ -193,7 +199,7 @@ class ById(ByPosition):
         self.orders: dict[Table, list[int] | None] = {anchor: None}
 
     def _positions(self, table: Table) -> dict[str, int]:
-        field = Field(table.require(self.id_field), _strict_ids)
+        field = Field(table.require(self.id_field), ids)
         positions: dict[str, int] = {}
         for position, key in enumerate(_values(table, field)):
             if positions.setdefault(key, position) != position:

@@ -147,9 +147,14 @@ def compare(
     clusters = _labels(cluster_by, "cluster_by", whole.segments)
     labels = _labels(group_by, "group_by", whole.segments)
     groups: dict[str, Tally] = {}
-    if labels:
-        from wenheng.score.groups import break_down
+    if clusters:
+        from wenheng.score.groups import cluster_labels
 
+        clusters = cluster_labels(clusters, corpus)
+    if labels:
+        from wenheng.score.groups import break_down, group_labels
+
+        labels = group_labels(labels)
         groups = break_down(whole, labels, corpus, scorer, threads)
     found: list[Correlation] = []
     if human is not None:

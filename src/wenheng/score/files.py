@@ -170,14 +170,16 @@ class FileCorpus(Corpus):
         try:
             weight = float(spec)
         except (TypeError, ValueError):
-            holder, name = self._field_or_file(spec, [table, *self._tables], fields.SCORES)
+            holder, name = self._field_or_file(
+                spec, [table, *self._tables], fields.SCORES, "weight"
+            )
             return Column(holder, Field(name, weight_lists))
         if not -1 <= weight <= 1:
             raise OptionError(f"--ref-weights {spec} is not a number from -1 to 1.")
         return weight
 
     def _field_or_file(
-        self, name: StrPath, tables: list[Table], usual: frozenset[str]
+        self, name: StrPath, tables: list[Table], usual: frozenset[str], preferred: str
     ) -> tuple[Table, str]:
         """A field of the first table that has it, or else a file in the order of the first."""
         name = os.fspath(name)
@@ -189,19 +191,20 @@ class FileCorpus(Corpus):
             table = max(tables, key=lambda table: bool(table.fields))
             nor = f", nor such a field in {table.source.name}. {table.listing()}"
             raise InputError(f'There is no file "{name}"{nor if table.fields else "."}')
-        return self._separate_file(name, tables[0], usual)
+        return self._separate_file(name, tables[0], usual, preferred)
 
     def _separate_file(
-        self, path: StrPath, leader: Table, usual: frozenset[str]
+        self, path: StrPath, leader: Table, usual: frozenset[str], preferred: str
     ) -> tuple[Table, str]:
-        table = open_table(self.source(path), usual | fields.NEUTRAL | {self.id_field or "id"})
-        field = fields.only_field(table, self.id_field, usual)
+        known = usual | fields.NEUTRAL | {self.id_field or "id", preferred}
+        table = open_table(self.source(path), known)
+        field = table.find(preferred) or fields.only_field(table, self.id_field, usual)
         if field is None:
             named = [name for name in table.fields if plain(name) in usual]
             if len(named) != 1:
                 raise InputError(
-                    f"Cannot tell which field of {table.source.name} to read. "
-                    f"Keep only that one and the id. {table.listing()}"
+                    f"Cannot tell which field of {table.source.name} to read; "
+                    f'call it "{preferred}". {table.listing()}'
                 )
             field = named[0]
         if isinstance(self._alignment, ById) and not table.find(self._alignment.id_field):
@@ -274,7 +277,7 @@ class FileCorpus(Corpus):
 
     def shared_column(self, name_or_path: StrPath) -> list[str]:
         """One text a segment: a field of the references or hypotheses, or a file of its own."""
-        table, name = self._field_or_file(name_or_path, self._tables, fields.SOURCES)
+        table, name = self._field_or_file(name_or_path, self._tables, fields.SOURCES, "source")
         return self._whole(Column(table, Field(name, texts)), self._anchor)
 
     def has_system_field(self, field: str) -> bool:
@@ -286,13 +289,16 @@ class FileCorpus(Corpus):
         if len(self._asked[HYPOTHESIS]) > 1:
             raise InputError(
                 f'The systems share a file, so its field "{field}" cannot be each one\'s own. '
-                "Give each system a file."
+                "Repeat the option, with a field for each system in their order."
             )
         tables = [column.table for column in self._systems]
         return [self._whole(Column(t, Field(t.require(field), numbers)), t) for t in tables]
 
-    def file_numbers(self, path: StrPath, system: int) -> list[float | None]:
-        """One number a segment, from a file in the order of that system's file or with its ids."""
+    def file_numbers(self, path: StrPath, system: int, name: str = "score") -> list[float | None]:
+        """One number a segment, from a field of that system's file or a file in its order.
+
+        In a file with several fields, the one called `name` is read, or else one with a usual name.
+        """
         leader = self._systems[system].table
-        table, name = self._separate_file(path, leader, fields.SCORES)
-        return self._whole(Column(table, Field(name, numbers)), leader)
+        table, field = self._field_or_file(path, [leader], fields.SCORES, name)
+        return self._whole(Column(table, Field(field, numbers)), leader)

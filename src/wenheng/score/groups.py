@@ -1,9 +1,11 @@
 """Break a tally down by domain, language or any other label of the segments."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any
+from unicodedata import normalize
 
 from wenheng.core.errors import InputError
 from wenheng.core.scripts import Census
@@ -12,6 +14,33 @@ from wenheng.score.scorer import Scorer
 from wenheng.score.tally import Tally
 
 MOST_GROUPS = 1000
+NO_LABEL = "(none)"
+
+
+def loosely(label: str) -> str:
+    """A label without the slips of typing: letter case, width, outer spaces and a full stop."""
+    return normalize("NFKC", label).casefold().strip().rstrip(".。")
+
+
+def group_labels(labels: Sequence[str]) -> list[str]:
+    """Labels that are loosely equal all take their commonest spelling."""
+    commonest: dict[str, str] = {}
+    spelling = {
+        label: commonest.setdefault(loosely(label), label.strip() or NO_LABEL)
+        for label, _times in Counter(labels).most_common()
+    }
+    return [spelling[label] for label in labels]
+
+
+def cluster_labels(labels: Sequence[str], corpus: Corpus) -> list[str]:
+    """These are ids, so letter case counts. Blank ones would pass for one large document."""
+    cleaned = [normalize("NFC", label).strip() for label in labels]
+    if "" in cleaned:
+        raise InputError(
+            f"{corpus.place(cleaned.index(''))}: the label to cluster by is empty. "
+            "Every segment needs its document's."
+        )
+    return cleaned
 
 
 def members_by_label(labels: Sequence[str]) -> dict[str, list[int]]:

@@ -128,6 +128,8 @@ def test_what_a_json_writer_wrote_is_read_back(rows, has_nan):
         ' Hyp , REF \na, "b"\nc, d\n',
         "ref,hyp,\rb,a,\rd,c,\r",
         "hyp,ref\na,b,\nc,d\n",
+        "\ufeffhyp,ref\na,b\n\ufeffhyp,ref\nc,d\n",
+        ",hyp,ref\n0,a,b\n,hyp,ref\n0,c,d\n",
     ],
 )
 def test_csv_as_people_save_it(content):
@@ -231,6 +233,7 @@ GOOD = '{"hyp": "a", "ref": "b"}\n'
         ("a.csv", "hyp,ref\na\n", "line 2: .* 1 cell but"),
         ("a.csv", 'hyp,ref\na,b\n"open,b\nc,d\n', "line 3: cannot read the row"),
         ("a.csv", "id,hyp,ref,n\n1,a,b,2\nTotal,,,2\n", "line 3: .* totals"),
+        ("a.csv", "id,hyp,ref,time\n,,,ms\n1,a,b,2\n", "line 2: .* units"),
         ("a.csv", "hyp,ref,hyp\na,b,c\n", '2 fields called "hyp"'),
         ("a.csv", "hyp,refs\na,b\n", 'no field "ref". Did you mean refs'),
         ("a.csv", "hyp,ref\n", "no records"),
@@ -254,6 +257,15 @@ def test_a_null_in_compressed_parquet_is_named_with_its_row():
         file.write(packed.getvalue())
     with pytest.raises(InputError, match='row 2: field "hyp" is null'):
         read("a.parquet.gz")
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows():
+    frame = pd.DataFrame(
+        {"doc": list("xxy"), "ref": list("rrr"), "n": [1, 2, 3], "hyp": list("abc")}
+    )
+    frame.set_index(["doc", "ref", "n"]).to_excel("a.xlsx", startrow=2, startcol=1)
+    assert openpyxl.load_workbook("a.xlsx").active.merged_cells.ranges
+    assert values("a.xlsx", ["doc", *PAIR]) == [("x", "a", "r"), ("x", "b", "r"), ("y", "c", "r")]
 
 
 def test_faults_of_spreadsheets():

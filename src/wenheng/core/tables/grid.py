@@ -19,6 +19,7 @@ class Header(NamedTuple):
     known: int  # how many of its names the caller is looking for
     row: int
     names: list[str]
+    wanted: list[int]  # where those are
 
     @property
     def width(self) -> int:
@@ -41,7 +42,8 @@ def find_header(rows: Iterable[Row], known: Collection[str]) -> Header | None:
         names = [cell.strip() if isinstance(cell, str) else "" for cell in cells]
         if not any(names) or names[0].startswith(("# ", "##")):
             continue
-        header = Header(count_known(names, known), number, names)
+        wanted = [i for i, name in enumerate(names) if count_known([name], known)]
+        header = Header(count_known(names, known), number, names, wanted)
         # Below the first row, one known name could be data, unless the rows above are narrower.
         follows_title = widest == 1 and best is not None and not best.known
         is_wider = header.width > widest
@@ -80,6 +82,8 @@ class GridTable(Table):
         """Skip empty rows, except in a lone column, where they are its empty cells."""
         width = len(self.header.names)
         is_lone = len(self.fields) == 1
+        first_name = self.header.names[0]
+        header_starts = () if is_lone else (first_name, "\ufeff" + first_name)
         blank: list[Row] = []
         last = None
         for row in self.body():
@@ -91,6 +95,13 @@ class GridTable(Table):
                     continue
                 if len(cells) < width or _filled(cells[width:]):
                     raise InputError(self.ragged(number, cells))
+                if last is None and self._is_units(cells):
+                    raise InputError(
+                        f"{self.place(number)}: the row under the header has no texts, only "
+                        "units or notes. Delete it."
+                    )
+            if cells[0] in header_starts and self._is_header(cells):
+                continue
             if blank:
                 yield from blank
                 blank = []
@@ -98,6 +109,14 @@ class GridTable(Table):
             last = row
         if last and not is_lone and _filled(last[1]) and _is_totals(last[1][:width]):
             raise InputError(f"{self.place(last[0])}: this is a row of totals. Delete it.")
+
+    def _is_header(self, cells: list[Any]) -> bool:
+        """Files joined end to end repeat their header."""
+        return cells[1:] == self.header.names[1:]
+
+    def _is_units(self, cells: list[Any]) -> bool:
+        wanted = self.header.wanted
+        return len(wanted) > 1 and 0 not in wanted and not _filled([cells[i] for i in (0, *wanted)])
 
     def is_written(self, cells: list[Any]) -> bool:
         """Whether an empty row of a lone column was written out, and so counts even at the end."""

@@ -37,15 +37,32 @@ def _number_as_typed(number: float) -> str:
     return text
 
 
-def _rows(sheet: Any, formulas: Formulas) -> Iterator[Row]:
+def _merged_downwards(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By their first row, the column and last row of merged cells that span rows."""
+    spans: dict[int, list[tuple[int, int]]] = {}
+    for (top, column), (bottom, _right) in sheet.merged_cell_ranges:
+        if bottom > top:
+            spans.setdefault(top + 1, []).append((column, bottom + 1))
+    return spans
+
+
+def _rows(sheet: Any, formulas: Formulas, has_merges: bool) -> Iterator[Row]:
     if sheet.start is None:
         return
     left = sheet.start[1]
+    spans = _merged_downwards(sheet) if has_merges else {}
+    merged: dict[int, tuple[int, Any]] = {}  # by index in a row: the last row, and the value
     for number, stored in enumerate(sheet.iter_rows(preserve_errors=True), 1):
         cells = list(map(_as_typed, stored))
         for column, text in formulas.get(number, {}).items():
             if 0 <= column - left < len(cells):
                 cells[column - left] = text
+        for column, last in spans.get(number, ()):
+            if 0 <= column - left < len(cells):
+                merged[column - left] = last, cells[column - left]
+        for index, (last, value) in merged.items():
+            if number <= last:
+                cells[index] = value
         yield number, cells
 
 
@@ -59,17 +76,18 @@ class WorkbookTable(GridTable):
         if not data:
             raise InputError(f"{source.name} is empty.")
         self.formulas = inspect(data, source.name)
+        self.has_merges = not data.startswith(b"mimetype", 30)  # the library has none for ODS
         try:
             book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
             sheets = [
-                book.get_sheet_by_name(sheet.name)
+                book.get_sheet_by_name(sheet.name, load_merged_cells=self.has_merges)
                 for sheet in book.sheets_metadata
                 if sheet.typ == calamine.SheetTypeEnum.WorkSheet
                 and sheet.visible == calamine.SheetVisibleEnum.Visible
             ]
         except calamine.CalamineError as error:
             raise InputError(f"Cannot read {source.name} as a spreadsheet: {error}.") from None
-        headers = [(find_header(islice(_rows(s, {}), HEADER_ROWS), known), s) for s in sheets]
+        headers = [(find_header(islice(self._rows(s), HEADER_ROWS), known), s) for s in sheets]
         found = [(header, sheet) for header, sheet in headers if header]
         if not found:
             raise InputError(f"{source.name} is empty.")
@@ -82,6 +100,8 @@ class WorkbookTable(GridTable):
             )
         self.set_header(header)
 
+    def _rows(self, sheet: Any) -> Iterator[Row]:
+        return _rows(sheet, self.formulas.get(sheet.name, {}), self.has_merges)
+
     def body(self) -> Iterator[Row]:
-        rows = _rows(self.sheet, self.formulas.get(self.sheet.name, {}))
-        return islice(rows, self.header.row, None)
+        return islice(self._rows(self.sheet), self.header.row, None)
