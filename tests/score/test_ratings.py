@@ -74,7 +74,7 @@ def test_the_name_picks_the_field_of_a_scorers_own_output(plain):
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
-        (["system,score", "old,1", "old,2", "new,3"], "2 scores for old, the last on line 3"),
+        (["system,score", "old,1", "new,2", "new,3"], "line 4: this is the last of 2 for new"),
         (["system,score", "old,1", ",2", "new,3"], 'line 3: field "system" is empty'),
         (["segment,old,new", "4,1,1"], 'line 2: there is no segment "4"'),
         (["system,a,b", "old,1,2"], 'call it "human"'),

@@ -147,12 +147,12 @@ class _Reader:
             return self._by_segment(table, key, found)
         if all(len(ratings) == 1 for ratings in found):
             return [ratings[0].value for ratings in found]
-        for short, ratings in zip(shorts, found, strict=True):
+        for short, ratings in sorted(zip(shorts, found, strict=True), key=lambda p: len(p[1]) == 1):
             if len(ratings) != self.segments:
                 raise InputError(
-                    f"{table.source.name} has {len(ratings)} scores for {short}, the last on "
-                    f"{table.unit} {ratings[-1].row}. Give one for the system, one for each of the "
-                    f"{self.segments} segments, or a segment field that numbers them from 1."
+                    f"{table.place(ratings[-1].row)}: this is the last of {len(ratings)} for "
+                    f"{short}. Give every system one score, or one for each of the "
+                    f"{self.segments} segments, or add a segment field that numbers them from 1."
                 )
         return [[rating.value for rating in ratings] for ratings in found]
 

@@ -138,8 +138,9 @@ class ShardCorpus(FileCorpus):
         parts = [corpus.system_numbers(field) for corpus in self._corpora()]
         return [list(chain(*system)) for system in zip(*parts, strict=True)]
 
-    def file_numbers(self, path: StrPath, system: int) -> list[float | None]:
-        raise InputError(_NOT_A_FIELD.format(path))
+    def file_numbers(self, path: StrPath, system: int, name: str = "score") -> list[float | None]:
+        self._check_field(path)
+        return [n for corpus in self._corpora() for n in corpus.file_numbers(path, system, name)]
 
     def _check_field(self, name: Any) -> None:
         """Read as a file, it would give every shard the same values."""
