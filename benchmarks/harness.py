@@ -21,6 +21,20 @@ def lines(path: Path) -> list[str]:
     return path.read_text(encoding="utf-8").removesuffix("\n").split("\n")
 
 
+def spread(texts: list[str], count: int) -> list[str]:
+    """At most this many texts, evenly spaced and in order, so that lengths stay as mixed."""
+    count = min(count, len(texts))
+    return [texts[i * len(texts) // count] for i in range(count)]
+
+
+def timed(function: Callable[[], Any]) -> dict[str, Any]:
+    """One call's result, wall time and processor time."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    result = function()
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    return {"result": result, "seconds": wall, "cpu_seconds": cpu}
+
+
 def records(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in lines(path)]
 
@@ -65,12 +79,16 @@ def best_times(
 class Benchmark:
     """Prints one JSON line a measurement, after one that describes the machine."""
 
-    def __init__(self, description: str | None) -> None:
+    def __init__(self, description: str | None, **options: tuple[Any, str]) -> None:
+        """`options` are the script's own, each with its default and its help."""
         parser = argparse.ArgumentParser(description=description)
         parser.add_argument("data", type=Path, help="the folder that docs/performance.md describes")
         parser.add_argument("--only", default="", help="run the work whose name has this text")
         parser.add_argument("--seconds", type=float, default=1.5, help="time to give each side")
-        arguments = parser.parse_args()
+        for name, (default, help) in options.items():
+            flag = "--" + name.replace("_", "-")
+            parser.add_argument(flag, type=type(default), default=default, help=help)
+        self.options = arguments = parser.parse_args()
         self.data: Path = arguments.data
         self.only: str = arguments.only.lower()
         self.seconds: float = arguments.seconds
@@ -83,6 +101,20 @@ class Benchmark:
 
     def record(self, **fields: Any) -> None:
         print(json.dumps(fields, ensure_ascii=False), flush=True)
+
+    def record_runs(
+        self, work: str, ours: dict[str, Any], peer: str, theirs: dict[str, Any], **fields: Any
+    ) -> None:
+        """Two results of `timed`, for work that is too slow to repeat."""
+        self.record(
+            work=work,
+            seconds=round(ours["seconds"], 2),
+            peer=peer,
+            peer_seconds=round(theirs["seconds"], 2),
+            ratio=round(theirs["seconds"] / ours["seconds"], 2),
+            cpu_ratio=round(theirs["cpu_seconds"] / ours["cpu_seconds"], 2),
+            **fields,
+        )
 
     def race(
         self,

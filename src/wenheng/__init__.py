@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from wenheng.core.errors import OptionError as OptionError
     from wenheng.core.errors import WenhengError as WenhengError
     from wenheng.core.progress import on_progress as on_progress
+    from wenheng.models.errors import ModelError as ModelError
     from wenheng.score.accumulator import Accumulator as Accumulator
     from wenheng.score.comparison import Comparison as Comparison
     from wenheng.score.comparison import compare as compare
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from wenheng.score.mbr import mbr as mbr
     from wenheng.score.metrics.answers import ExactMatch as ExactMatch
     from wenheng.score.metrics.answers import TokenF1 as TokenF1
+    from wenheng.score.metrics.bertscore import BERTScore as BERTScore
     from wenheng.score.metrics.bleu import BLEU as BLEU
     from wenheng.score.metrics.bleu import DeltaBLEU as DeltaBLEU
     from wenheng.score.metrics.chrf import CHRF as CHRF
@@ -28,6 +30,11 @@ if TYPE_CHECKING:
     from wenheng.score.metrics.meteor import METEOR as METEOR
     from wenheng.score.metrics.rouge import ROUGE as ROUGE
     from wenheng.score.metrics.ter import TER as TER
+    from wenheng.score.perplexity.logprobs import (
+        perplexity_from_logprobs as perplexity_from_logprobs,
+    )
+    from wenheng.score.perplexity.texts import Perplexity as Perplexity
+    from wenheng.score.perplexity.texts import perplexity as perplexity
     from wenheng.score.ranking.api import compare_runs as compare_runs
     from wenheng.score.ranking.api import rank as rank
     from wenheng.score.ranking.api import rank_queries as rank_queries
@@ -58,6 +65,11 @@ _HOMES = {
     "compare_runs": "score.ranking.api",
     "rank": "score.ranking.api",
     "rank_queries": "score.ranking.api",
+    "BERTScore": "score.metrics.bertscore",
+    "ModelError": "models.errors",
+    "Perplexity": "score.perplexity.texts",
+    "perplexity": "score.perplexity.texts",
+    "perplexity_from_logprobs": "score.perplexity.logprobs",
     "Score": "score.result",
     "Scores": "score.result",
     "Scorer": "score.scorer",

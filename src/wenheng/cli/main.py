@@ -10,7 +10,7 @@ import click
 from wenheng.core.errors import WenhengError
 from wenheng.core.version import VERSION
 
-COMMANDS = ("score", "rank")
+COMMANDS = ("score", "rank", "perplexity")
 
 
 class LazyGroup(click.Group):

@@ -71,7 +71,7 @@ def score(
 
     \b
     Metrics: bleu, chrf, chrf++, ter, rouge1 to rouge9, rougeL, rougeLsum,
-    rougeW, rougeS, rougeSU, deltableu, cer, wer, exact, f1.
+    rougeW, rougeS, rougeSU, deltableu, cer, wer, exact, f1, bertscore.
     """
     from wenheng.core.writing import check_output
     from wenheng.score.comparison import Comparison, compare

@@ -28,6 +28,7 @@ METRICS: dict[str, tuple[str, str, dict[str, Any]]] = {
     "meteor": ("meteor", "METEOR", {}),
     "cider": ("cider", "CIDEr", {}),
     "llamafactory": ("llamafactory", "LlamaFactory", {}),
+    "bertscore": ("bertscore", "BERTScore", {}),
 }
 _BY_FOLDED_NAME = {name.lower(): name for name in METRICS}
 

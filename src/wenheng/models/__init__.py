@@ -1,0 +1,1 @@
+"""Transformers models: loading, device choice and batching. Import these modules only when used."""

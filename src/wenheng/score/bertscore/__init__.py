@@ -1,0 +1,1 @@
+"""The parts of BERTScore. The metric itself is in metrics/bertscore.py."""

@@ -1,0 +1,1 @@
+"""Perplexity, and bits per byte and per character, from a model or from log-probabilities."""
