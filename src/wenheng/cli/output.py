@@ -79,7 +79,7 @@ class Output(NamedTuple):
 
     def print(self, comparison: "Comparison") -> None:
         for result in comparison.systems:
-            for note in dict.fromkeys(_notes(result.scores, result.segments)):
+            for note in result.notes():
                 click.echo(f"{result.name}: {note}", err=True)
         if self.as_json:
             import json
@@ -87,17 +87,3 @@ class Output(NamedTuple):
             click.echo(json.dumps(comparison.to_dict(), ensure_ascii=False, indent=2))
         else:
             click.echo(comparison.table(self.table_format))
-
-
-def _notes(scores: dict[str, Any], segments: int) -> list[str]:
-    notes = []
-    for score in scores.values():
-        details = score.details
-        if details.get("think_segments") and "|think=stripped|" in score.signature:
-            notes.append(
-                f"{details['think_segments']:,} of {segments:,} segments have a <think> block; "
-                "only what follows it was scored (--keep-think scores all)."
-            )
-        if "note" in details:
-            notes += details["note"].splitlines()
-    return notes

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from wenheng.report.tables import Figure
 
+_FINEST = 1e-4  # figures have at most four decimals
+
 
 class Axis(NamedTuple):
     low: float
@@ -22,6 +24,7 @@ class Axis(NamedTuple):
         low, high = min(numbers), max(numbers)
         size = max(abs(low), abs(high))
         margin = (high - low) / 20 if high - low > size * 1e-6 else size / 10 or 1
+        margin = max(margin, _FINEST)
         low, high = low - margin, high + margin
         power = math.floor(math.log10((high - low) / most_steps))
         steps = (factor * 10.0**power for factor in (1, 2, 5, 10, 20))
@@ -73,3 +76,35 @@ class Grid(NamedTuple):
 
     def transposed(self) -> "Grid":
         return Grid(self.rows, self.columns, list(zip(*self.tiles, strict=True)))
+
+
+def shaded(figures: Sequence[Figure], sign: int = 1) -> list[Tile]:
+    """Rivals' figures, darker the nearer the best. `sign` is -1 if lower is better."""
+    merits = [sign * (figure.value or 0) for figure in figures]
+    worst, spread = min(merits), max(merits) - min(merits)
+    return [
+        Tile(
+            figure.number(figure.value),
+            round(3 * (merit - worst) / spread) if spread else 0,
+            figure.mark,
+            figure.range.strip(),
+        )
+        for figure, merit in zip(figures, merits, strict=True)
+    ]
+
+
+class Profile(NamedTuple):
+    """Each row's values in each column: drawn as a plot, with a grid of the numbers beside it."""
+
+    columns: Sequence[Heading]
+    rows: Sequence[Heading]
+    values: Sequence[list[float]]
+    decimals: int
+    sign: int = 1
+
+    def grid(self) -> Grid:
+        tiles = [
+            shaded([Figure(value, self.decimals) for value in column], self.sign)
+            for column in zip(*self.values, strict=True)
+        ]
+        return Grid(self.rows, self.columns, tiles).transposed()

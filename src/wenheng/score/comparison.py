@@ -19,6 +19,9 @@ from wenheng.score.standings import standings
 from wenheng.score.tally import Tally
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from wenheng.score.correlation import Correlation
     from wenheng.score.scorer import Metrics
 
@@ -33,6 +36,7 @@ class Comparison:
     correlations: "list[Correlation]" = field(default_factory=list)
     group_labels: list[str] | None = None  # this and the next have one entry a segment
     sources: list[str] | None = None
+    human: "NDArray[np.float64] | None" = None  # as `correlations` takes them
 
     @cached_property
     def systems(self) -> list[SystemResult]:
@@ -161,7 +165,8 @@ def compare(
         from wenheng.score.correlation import correlations
         from wenheng.score.given import as_matrix
 
-        found = correlations(whole, as_matrix(human, "human", whole))
+        human = as_matrix(human, "human", whole)
+        found = correlations(whole, human)
     if ci:
         from wenheng.score.significance import resample
 
@@ -172,6 +177,5 @@ def compare(
         for name, group in groups.items():
             own = clusters and [c for c, g in zip(clusters, labels or (), strict=True) if g == name]
             groups[name] = resample(group, clusters=own, **settings)
-    return Comparison(
-        whole, corpus, groups, found, labels, _labels(sources, "sources", whole.segments)
-    )
+    sources = _labels(sources, "sources", whole.segments)
+    return Comparison(whole, corpus, groups, found, labels, sources, human)

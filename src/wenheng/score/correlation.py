@@ -69,16 +69,20 @@ def correlate(metric: str, level: str, x: Reals, y: Reals) -> Correlation:
     return Correlation(metric, level, len(x), pearson(x, y), spearman, kendall(x, y))
 
 
+def system_means(human: Reals) -> Reals:
+    """Each system's mean over its rated segments; NaN if it has none."""
+    if human.ndim == 1:
+        return human
+    rated = (~np.isnan(human)).sum(axis=0)
+    return np.where(rated, np.nansum(human, axis=0) / np.maximum(rated, 1), np.nan)
+
+
 def correlations(tally: Tally, human: Reals) -> list[Correlation]:
     """`human` has a number a system, or a line of them a segment; NaN where there is none.
 
     By segment, all systems' segments are pooled. By system, a corpus score meets the mean human
     score.
     """
-    by_system = human
-    if human.ndim == 2:
-        rated = (~np.isnan(human)).sum(axis=0)
-        by_system = np.where(rated, np.nansum(human, axis=0) / np.maximum(rated, 1), np.nan)
     found = []
     for column in tally.columns:
         if human.ndim == 2:
@@ -86,5 +90,5 @@ def correlations(tally: Tally, human: Reals) -> list[Correlation]:
             found.append(correlate(column.key, "segment", scores.ravel(), human.ravel()))
         if len(tally.names) > 1:
             totals = np.array(column.totals(), dtype=float)
-            found.append(correlate(column.key, "system", totals, by_system))
+            found.append(correlate(column.key, "system", totals, system_means(human)))
     return found

@@ -140,6 +140,20 @@ class SystemResult:
     segments: int
     scores: Scores
 
+    def notes(self) -> list[str]:
+        """What a reader of these scores should be told."""
+        notes = []
+        for score in self.scores.values():
+            details = score.details
+            if details.get("think_segments") and "|think=stripped|" in score.signature:
+                notes.append(
+                    f"{details['think_segments']:,} of {self.segments:,} segments have a <think> "
+                    "block; only what follows it was scored (--keep-think scores all)."
+                )
+            if "note" in details:
+                notes.append(details["note"])
+        return list(dict.fromkeys(notes))
+
     def to_dict(self) -> dict[str, Any]:
         scores = [score.to_dict() for score in self.scores.values()]
         return {"name": self.name, "segments": self.segments, "scores": scores}

@@ -48,8 +48,8 @@ class Marker:
             as_array(self.ngrams.ranks, size * self.ngrams.order),
         )
 
-    def mark(self, texts: list[str], hypotheses: int) -> tuple[bytes, int, int]:
-        """The runs of one segment's texts, hypotheses first; then the tokens of each side.
+    def mark(self, texts: list[str], hypotheses: int) -> "tuple[bytes, array[int]]":
+        """The runs of one segment's texts, hypotheses first; then each text's first token.
 
         Runs are lengths in characters, plain and marked in turn, and a zero byte ends a text's.
         A hypothesis has its matches marked; a reference, the tokens that no hypothesis has.
@@ -61,8 +61,7 @@ class Marker:
         self.size = 0
         self.mark_side(0, hypotheses, hypotheses, count, True)
         self.mark_side(hypotheses, count, 0, hypotheses, False)
-        written = self.tokens.starts.ints[hypotheses]
-        return copy_bytes(self.runs.bytes, self.size), written, self.ngrams.size - written
+        return copy_bytes(self.runs.bytes, self.size), as_array(self.tokens.starts, count + 1)
 
     def mark_side(self, first: int, last: int, other: int, other_last: int, wanted: bool) -> None:
         for n in range(2, self.ngrams.order + 1):

@@ -1,12 +1,13 @@
-"""What the report shows of one metric: scores, wins and losses, by length and by group."""
+"""What the report shows of one metric: scores, wins and losses, and how they break down."""
 
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from wenheng.report.plots import Grid, Heading, Point, Tile
+from wenheng.report.plots import Grid, Heading, Point, Profile, Tile, shaded
 from wenheng.report.tables import Figure
 from wenheng.score.significance import MOST_SYSTEMS
 from wenheng.score.standings import decimals, figures, ranking
@@ -17,17 +18,26 @@ _FEWEST_IN_BUCKET = 5  # on average
 _MOST_NAMED_COLUMNS = 6
 
 
-def length_buckets(lengths: Sequence[int]) -> dict[Heading, list[int]]:
-    """Ranges of length that hold about equally many segments, with the segments in each."""
-    sizes = np.array(lengths)
+class Bucket(NamedTuple):
+    shortest: int
+    longest: int
+    segments: list[int]
+
+    @property
+    def heading(self) -> Heading:
+        name = f"{self.shortest}–{self.longest}" if self.longest > self.shortest else self.longest
+        return Heading(str(name), f"n = {len(self.segments):,}")
+
+
+def length_buckets(lengths: Sequence[float]) -> list[Bucket]:
+    """Ranges of length that hold about equally many segments."""
+    sizes = np.rint(lengths).astype(int)
     count = min(max(len(sizes) // _FEWEST_IN_BUCKET, 2), _MOST_BUCKETS)
     tops = np.unique(np.quantile(sizes, np.arange(1, count + 1) / count, method="lower"))
-    buckets = {}
-    for low, high in zip([sizes.min(), *(tops[:-1] + 1)], tops, strict=True):
-        members = np.flatnonzero((sizes >= low) & (sizes <= high)).tolist()
-        name = f"{low}–{high}" if high > low else str(low)
-        buckets[Heading(name, f"n = {len(members):,}")] = members
-    return buckets
+    return [
+        Bucket(int(low), int(high), np.flatnonzero((sizes >= low) & (sizes <= high)).tolist())
+        for low, high in zip([sizes.min(), *(tops[:-1] + 1)], tops, strict=True)
+    ]
 
 
 class Panel:
@@ -37,7 +47,7 @@ class Panel:
         self,
         column: Column,
         systems: Sequence[Heading],
-        buckets: Mapping[Heading, list[int]],
+        buckets: Sequence[Bucket],
         groups: Mapping[Heading, Column],
     ) -> None:
         self.column = column
@@ -96,36 +106,31 @@ class Panel:
             columns.append(system if is_named else system._replace(text=str(a + 1)))
         return Grid([*columns, Heading("Won – lost")], rows, tiles)
 
-    def _tiles(self, scores: Sequence[Figure]) -> list[Tile]:
-        """The systems' scores on one set of segments, darker the nearer the best."""
-        merits = [self.sign * (figure.value or 0) for figure in scores]
-        worst, spread = min(merits), max(merits) - min(merits)
-        return [
-            Tile(
-                figure.number(figure.value),
-                round(3 * (merit - worst) / spread) if spread else 0,
-                figure.mark,
-                figure.range.strip(),
-            )
-            for figure, merit in zip(scores, merits, strict=True)
+    def by_length(self) -> Profile:
+        totals = [self.column.select(bucket.segments).totals() for bucket in self.buckets]
+        scores = [[bucket[i].score for bucket in totals] for i in self.order]
+        headings = [bucket.heading for bucket in self.buckets]
+        return Profile(headings, self.systems, scores, self.places, self.sign)
+
+    def against(self, human: Sequence[float]) -> tuple[Grid, list[tuple[float, float]]]:
+        """Each rated system's score and mean human score, as a grid and as points."""
+        rated = [
+            (heading, (figure.value or 0.0, human[i]))
+            for i, (heading, figure) in zip(self.order, self.points, strict=True)
+            if not math.isnan(human[i])
         ]
-
-    @cached_property
-    def length_scores(self) -> list[list[float]]:
-        """For each system, its score in each bucket."""
-        totals = [self.column.select(members).totals() for members in self.buckets.values()]
-        return [[bucket[i].score for bucket in totals] for i in self.order]
-
-    def by_length(self) -> Grid:
+        points = [point for _, point in rated]
+        places = 2 if max(abs(mean) for _, mean in points) >= 10 else 4
         tiles = [
-            self._tiles([Figure(score, self.places) for score in bucket])
-            for bucket in zip(*self.length_scores, strict=True)
+            shaded([Figure(score, self.places) for score, _ in points], self.sign),
+            shaded([Figure(mean, places) for _, mean in points]),
         ]
-        return Grid(self.systems, list(self.buckets), tiles).transposed()
+        columns = [Heading(self.column.key), Heading("Human")]
+        return Grid([heading for heading, _ in rated], columns, tiles).transposed(), points
 
     def by_group(self) -> Grid:
         """The longer side runs down the page."""
-        tiles = [self._tiles(self._ranked(column)) for column in self.groups.values()]
+        tiles = [shaded(self._ranked(column), self.sign) for column in self.groups.values()]
         grid = Grid(self.systems, list(self.groups), tiles)
         return grid if len(self.groups) > len(self.systems) else grid.transposed()
 

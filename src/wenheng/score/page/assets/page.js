@@ -17,6 +17,9 @@ function once(load) {
 const recordsOf = once(async (block) => (await unpackText(`texts-${block}`)).split("\x1e"));
 const marksOf = once(async (block) => new Uint8Array(await unpack(`marks-${block}`)));
 const scoresOf = once(async (metric) => new Float64Array(await unpack(`scores-${metric}`)));
+const oddities = new Uint8Array(await unpack("oddities"));
+const ratings = byId("block-scores-human") && (await scoresOf("human")); // NaN where unrated
+const cell = (segment, system) => segment * everySystem.length + system;
 const fieldsOf = (record) => record.split("\x1f");
 
 /** A segment's fields and, for each output and reference, the lengths of its runs. */
@@ -45,10 +48,21 @@ const SPACED = String.raw`[\p{L}\p{N}\p{M}]`;
 const UNSPACED = String.raw`[\u0e00-\u109f\u1780-\u17ff\u3005-\u31ff\p{sc=Han}]`;
 const WORD = `(?:(?!${UNSPACED})${SPACED})`;
 
+const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+
+/** Whole words are matched as n-grams are counted: only two words need a space between them. */
+function queryPattern(query, isWhole) {
+  if (!isWhole) return query.split(/\s+/).map(literal).join("\\s+");
+  const tokens = query.match(new RegExp(`${WORD}+|\\S`, "gu"));
+  const isWord = tokens.map((token) => new RegExp(WORD, "u").test(token));
+  const gap = (i) => (i === 0 ? "" : isWord[i - 1] && isWord[i] ? "\\s+" : "\\s*");
+  return tokens.map((token, i) => gap(i) + literal(token)).join("");
+}
+
 function readSearch(systems) {
   const query = form.query.value.trim();
   if (!query) return null;
-  const plain = query.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+  const plain = queryPattern(query, form.whole.checked);
   const edge = (test, guard) =>
     form.whole.checked && new RegExp(test, "u").test(query) ? guard : "";
   const exact = edge(`^${WORD}`, `(?<!${WORD})`) + plain + edge(`${WORD}$`, `(?!${WORD})`);
@@ -70,6 +84,43 @@ function readSearch(systems) {
   };
 }
 
+/** From each value to its distance from the mean, in standard deviations. NaN is left out. */
+function standardizer(values) {
+  let [count, mean, squares] = [0, 0, 0];
+  for (const value of values) {
+    if (Number.isNaN(value)) continue;
+    const step = value - mean;
+    mean += step / ++count;
+    squares += step * (value - mean);
+  }
+  const deviation = Math.sqrt(squares / count) || 1;
+  return (value) => (value - mean) / deviation;
+}
+
+/** For an output, how far apart the metric and people place it; -1 if it is unrated. */
+function disagreement(scores, sign) {
+  const [byMetric, byPeople] = [scores, ratings].map(standardizer);
+  return (segment, system) => {
+    const at = cell(segment, system);
+    const gap = Math.abs(sign * byMetric(scores[at]) - byPeople(ratings[at]));
+    return Number.isNaN(gap) ? -1 : gap;
+  };
+}
+
+/** The filters other than the search. Against a second system, only the first can be odd. */
+function readFilters(suspects) {
+  const [group, oddity, range] = [form.group.value, form.oddity.value, form.range.value];
+  const [shortest, longest] = range ? range.split(" ").map(Number) : [0, Infinity];
+  const isOdd = (segment, system) =>
+    oddity !== "" && suspects.includes(system) && oddities[cell(segment, system)] === Number(oddity);
+  const passes = (segment) =>
+    (group === "" || index.groupOf[segment] === Number(group)) &&
+    index.lengths[segment] >= shortest &&
+    index.lengths[segment] <= longest &&
+    (oddity === "" || suspects.some((system) => isOdd(segment, system)));
+  return { isOdd, passes };
+}
+
 /** Turn off the controls that make no sense for the chosen systems, and read them all. */
 async function readView() {
   form.second.disabled = form.first.value === "";
@@ -78,14 +129,16 @@ async function readView() {
   const systems = chosen.length ? chosen : everySystem;
   const hasRivals = everySystem.length > 1;
   const hasFirst = chosen.length > 0;
-  const usable = { difference: hasRivals, ahead: hasFirst, behind: hasFirst };
+  const usable = { difference: hasRivals, weighted: hasRivals, ahead: hasFirst, behind: hasFirst };
   for (const option of form.sort.options) option.disabled = usable[option.value] === false;
   if (form.sort.selectedOptions[0].disabled) form.sort.value = hasRivals ? "difference" : "worst";
   const metric = Number(byId("metric").value);
   const { sign, decimals } = index.metrics[metric];
-  const settings = { sort: form.sort.value, group: form.group.value, search: readSearch(systems) };
+  const sort = form.sort.value;
+  const filters = readFilters(hasFirst ? [chosen[0]] : everySystem);
+  const settings = { sort, search: readSearch(systems), ...filters };
   const scores = await scoresOf(metric);
-  const score = (segment, system) => scores[segment * everySystem.length + system];
+  const score = (segment, system) => scores[cell(segment, system)];
   const merit = (segment, system) => sign * score(segment, system);
   // A lone system is measured against the mean of the others.
   const rivals = chosen.length > 1 ? [chosen[1]] : everySystem.filter((s) => s !== chosen[0]);
@@ -101,7 +154,9 @@ async function readView() {
     return high - low;
   };
   const difference = hasFirst ? (segment) => Math.abs(lead(segment)) : spread;
-  return { ...settings, systems, hasFirst, decimals, score, merit, mean, lead, difference };
+  const dispute = sort === "disputed" ? disagreement(scores, sign) : null;
+  const measures = { score, merit, mean, lead, difference, dispute };
+  return { ...settings, ...measures, systems, hasFirst, decimals };
 }
 
 // ---- Which segments, in what order
@@ -136,17 +191,20 @@ async function findMatches(search, myTurn) {
 function sorted(segments, view) {
   const key = {
     difference: (segment) => -view.difference(segment),
+    weighted: (segment) => -view.difference(segment) * index.lengths[segment],
+    disputed: (segment) => -Math.max(...view.systems.map((s) => view.dispute(segment, s))),
     ahead: (segment) => -view.lead(segment),
     behind: view.lead,
     worst: (segment) => view.mean(segment, view.systems),
     best: (segment) => -view.mean(segment, view.systems),
     longest: (segment) => -index.lengths[segment],
     shortest: (segment) => index.lengths[segment],
-    input: () => 0,
+    input: (segment) => segment,
   }[view.sort];
   const keys = new Float64Array(index.lengths.length);
   for (const segment of segments) keys[segment] = key(segment);
-  return segments.sort((a, b) => keys[a] - keys[b]);
+  // Among equals, a long segment says more than a single word.
+  return segments.sort((a, b) => keys[a] - keys[b] || index.lengths[b] - index.lengths[a]);
 }
 
 // ---- Drawing
@@ -182,33 +240,43 @@ const drawMissed = (content) => element("span", "missed", content);
 
 function drawSegment({ segment, fields, runs }, view) {
   const format = (number) => number.toFixed(view.decimals);
-  const line = (field, className, who, score, drawMarked) =>
+  const line = (field, className, who, drawMarked, numbers = ["", ""]) =>
     element(
       "div",
       `line ${className}`,
       element("span", "who", element("bdi", "", who)),
-      element("span", "number", score),
+      element("span", "number score", numbers[0]),
+      ratings ? element("span", "number human", numbers[1]) : "",
       drawText(fields[field], runs[field], view.search?.hits(fields[field], field) ?? [], drawMarked),
     );
-  const output = (system) =>
-    line(OUTPUTS + system, "output", index.systems[system], format(view.score(segment, system)), drawMatch);
+  const output = (system) => {
+    const rating = ratings?.[cell(segment, system)] ?? NaN;
+    const human = Number.isNaN(rating) ? "" : `human ${Number(rating.toFixed(2))}`;
+    const numbers = [format(view.score(segment, system)), human];
+    return line(OUTPUTS + system, "output", index.systems[system], drawMatch, numbers);
+  };
 
-  const facts = [fields[ID], index.groups[index.groupOf[segment]]].filter(Boolean);
+  const facts = [fields[ID] && `id ${fields[ID]}`, index.groups[index.groupOf[segment]]].filter(Boolean);
   if (everySystem.length > 1) facts.push(`difference ${format(view.difference(segment))}`);
   const header = element("header", "", element("h3", "", `#${segment + 1}`));
   header.append(...facts.map((fact) => element("small", "", element("bdi", "", fact))));
-  const card = element("article", "card segment", header);
-  if (fields[SOURCE]) card.append(line(SOURCE, "source", "Source", ""));
+  const card = element("article", `card segment${ratings ? " rated" : ""}`, header);
+  if (fields[SOURCE]) card.append(line(SOURCE, "source", "Source"));
   for (let field = REFERENCES; field < fields.length; field++) {
     const number = fields.length > REFERENCES + 1 ? ` ${field - REFERENCES + 1}` : "";
-    card.append(line(field, "reference", `Reference${number}`, "", drawMissed));
+    card.append(line(field, "reference", `Reference${number}`, drawMissed));
   }
 
   const ranked = [...everySystem].sort((a, b) => view.merit(segment, b) - view.merit(segment, a));
   const isFound = (system) => view.search?.isIn(fields[OUTPUTS + system], OUTPUTS + system);
   let few = view.hasFirst ? view.systems : ranked;
   if (few.length > MOST_SHOWN_UNASKED) few = [ranked[0], ranked.at(-1)];
-  if (!few.some(isFound) && ranked.some(isFound)) few = [...few, ranked.find(isFound)];
+  const disputes = view.dispute && view.systems.map((system) => view.dispute(segment, system));
+  const isDisputed = (system) => disputes && view.dispute(segment, system) === Math.max(...disputes);
+  // The output that brought this segment into the list is never folded away.
+  for (const reason of [isFound, isDisputed, (system) => view.isOdd(segment, system)]) {
+    if (!few.some(reason) && ranked.some(reason)) few = [...few, ranked.find(reason)];
+  }
   if (!view.hasFirst) few = ranked.filter((system) => few.includes(system));
   const outputs = few.map(output);
   card.append(...outputs);
@@ -232,6 +300,7 @@ let listed = null;
 async function showPage(wanted) {
   const { segments, view } = listed;
   const myTurn = ++turn;
+  byId("list").ariaBusy = "true";
   const pages = Math.max(Math.ceil(segments.length / PAGE_SIZE), 1);
   const page = Math.min(Math.max(Math.round(wanted) || 1, 1), pages);
   const first = (page - 1) * PAGE_SIZE;
@@ -260,9 +329,7 @@ async function update() {
   const view = await readView();
   const found = view.search && (await findMatches(view.search, myTurn));
   if (myTurn !== turn) return;
-  const segments = [...index.lengths.keys()].filter(
-    (i) => (!found || found[i]) && (view.group === "" || index.groupOf[i] === Number(view.group)),
-  );
+  const segments = [...index.lengths.keys()].filter((i) => (!found || found[i]) && view.passes(i));
   listed = { segments: sorted(segments, view), view };
   await showPage(1);
 }
@@ -300,9 +367,11 @@ document.addEventListener("keydown", (event) => {
   form.query.select();
 });
 
+// A series is a place by the first metric, which is also the order of the options.
+const systemAt = (place) => (everySystem.length > 1 ? form.first.options[Number(place) + 1].value : "");
+const systemOf = (node) => systemAt(node.dataset.series);
+
 for (const table of all("#wins table")) {
-  // A series is a place by the first metric, which is also the order of the options.
-  const systemOf = (node) => form.first.options[Number(node.dataset.series) + 1].value;
   const explain = ({ target }) => {
     const hint = target.closest("button")?.title;
     if (hint) table.closest(".card").querySelector(".readout").textContent = hint;
@@ -310,16 +379,24 @@ for (const table of all("#wins table")) {
   table.addEventListener("pointerover", explain);
   table.addEventListener("focusin", explain);
   table.addEventListener("click", ({ target }) => {
-    const cell = target.closest("button")?.closest("td");
-    if (!cell) return;
-    const column = table.rows[0].cells[cell.cellIndex];
-    openView({ first: systemOf(cell.parentNode), second: systemOf(column) }, false);
+    const tile = target.closest("button")?.closest("td");
+    if (!tile) return;
+    const column = table.rows[0].cells[tile.cellIndex];
+    openView({ first: systemOf(tile.parentNode), second: systemOf(column) }, false);
   });
+}
+
+for (const button of all("#oddities button")) {
+  const tile = button.closest("td");
+  const oddity = tile.cellIndex - 1; // the name and the ratio come first
+  button.addEventListener("click", () =>
+    openView({ first: systemOf(tile.parentNode), oddity, sort: "behind" }, false),
+  );
 }
 
 for (const button of all(".habits button")) {
   typeset(button).addEventListener("click", () => {
-    const first = everySystem.length > 1 ? form.first.options[Number(byId("writer").value) + 1].value : "";
+    const first = systemAt(byId("writer").value);
     const scope = button.closest("table").dataset.searchIn;
     openView({ first, query: button.textContent, scope, sort: "behind" }, true);
   });
