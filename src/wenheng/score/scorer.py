@@ -14,6 +14,7 @@ from wenheng.score.kernels.engine import Engine, PairScorer, label_rows
 from wenheng.score.measure import Measure
 from wenheng.score.registry import parse_metric
 from wenheng.score.result import Label, Score, Scores, SystemResult
+from wenheng.score.single_pass import in_one_pass
 from wenheng.score.tally import Column, Tally
 
 if TYPE_CHECKING:
@@ -76,6 +77,15 @@ class Scorer:
 
     def totals(self, corpus: Corpus, *, threads: int | None = None) -> Tally:
         """Every system's summed rows, in memory that does not grow with the corpus."""
+        return self._run(partial(self._totals, threads=threads), corpus)
+
+    def _run(self, work: Callable[[Corpus], Tally], corpus: Corpus) -> Tally:
+        # Lists cost nothing to go over twice, and a model costs too much to run twice.
+        if isinstance(corpus, ListCorpus) or not self._has_kernels_only:
+            return work(corpus)
+        return in_one_pass(work, corpus)
+
+    def _totals(self, corpus: Corpus, threads: int | None) -> Tally:
         measures = self.bind(corpus)
         sums = [array("d", bytes(8 * len(corpus.names) * measure.width)) for measure in measures]
         counts = gather(count(measures, corpus, threads, self.keep_think), sums)
@@ -85,6 +95,9 @@ class Scorer:
         self, corpus: Corpus, *, per_segment: bool = False, threads: int | None = None
     ) -> Tally:
         """The row of every segment, system and metric."""
+        return self._run(partial(self._tally, per_segment=per_segment, threads=threads), corpus)
+
+    def _tally(self, corpus: Corpus, per_segment: bool, threads: int | None) -> Tally:
         measures = self.bind(corpus, per_segment=per_segment)
         counts = gather(count(measures, corpus, threads, self.keep_think))
         return self.tally_counts(corpus.names, measures, counts)
