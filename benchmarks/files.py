@@ -52,6 +52,10 @@ def main() -> None:
     real = pl.DataFrame({"prediction": hyps, "reference": refs})
     for size in (100_000, 1_000_000):
         frame = pl.concat([real] * (size // len(real) + 1)).head(size).with_row_index("id")
+        # Distinct texts, or Parquet would store and load each just once.
+        frame = frame.with_columns(
+            pl.format("{} {}", name, "id").alias(name) for name in real.columns
+        )
         with tempfile.TemporaryDirectory() as folder:
             for work, arguments in inputs(frame, Path(folder), benchmark):
                 command = [sys.executable, "-m", "wenheng", "score", *arguments, "-m", "bleu"]

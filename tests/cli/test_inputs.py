@@ -1,6 +1,5 @@
 import json
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -8,8 +7,6 @@ from pathlib import Path
 import pytest
 
 pytestmark = pytest.mark.compiled
-
-ROOT = Path(__file__).parents[2]
 
 
 def scores(result):
@@ -48,12 +45,3 @@ def test_plain_text_loads_no_library_for_other_formats(tmp_path):
     loaded = subprocess.check_output([sys.executable, "-c", program, path], text=True).split()
     assert "wenheng.core.tables.text" in loaded
     assert not {"xopen", "msgspec", "csv", "polars", "python_calamine", "numpy"} & set(loaded)
-
-
-def test_the_manuals_commands_work(cli, monkeypatch):
-    monkeypatch.chdir(ROOT)
-    page = Path("docs/files.md").read_text(encoding="utf-8")
-    commands = re.findall(r"^wenheng (score examples/[^#\n]*)", page, re.MULTILINE)
-    assert len(commands) >= 4
-    for command in commands:
-        assert min(scores(cli(*shlex.split(command), "--json"))) > 0

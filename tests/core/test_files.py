@@ -78,6 +78,12 @@ def test_standard_input_can_be_read_twice_at_once(monkeypatch):
     assert "".join(first) == "".join(second) == text
 
 
+def test_closed_standard_input_is_named(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    with pytest.raises(InputError, match="Cannot read standard input: it is closed"):
+        lines_of("-")
+
+
 @pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="needs paths for descriptors")
 def test_a_pipe_can_be_read_twice():
     reading, writing = os.pipe()

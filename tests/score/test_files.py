@@ -238,6 +238,12 @@ def test_other_columns_follow_the_segments_order(joined):
     assert corpus.paths == ["a.jsonl", "r.csv", "source.txt", "s.jsonl", "human.txt", "h.csv"]
 
 
+def test_a_label_may_be_absent():
+    pair = {"pred": "h", "ref": "r"}
+    path = write("a.jsonl", pair | {"topic": 7}, pair | {"topic": None}, pair)
+    assert FileCorpus(path).shared_column("topic") == ["7", "", ""]
+
+
 def test_faults_in_other_columns_are_placed(joined):
     corpus = joined("a.jsonl", "b.jsonl")
     with pytest.raises(InputError, match=r"b.jsonl, line 2: field \"human\" is 'good'"):

@@ -73,7 +73,6 @@ def score(
     Metrics: bleu, chrf, chrf++, ter, rouge1 to rouge9, rougeL, rougeLsum,
     rougeW, rougeS, rougeSU, deltableu, cer, wer, exact, f1, bertscore.
     """
-    from wenheng.core.writing import check_output
     from wenheng.score.comparison import Comparison, compare
     from wenheng.score.scorer import DEFAULT_METRICS, Scorer
 
@@ -92,6 +91,8 @@ def score(
     ci = output.wants_ci(len(corpus.names), implied="cluster_by" in columns or bool(report))
     written = [path for path in (per_segment, report) if path]
     for i, path in enumerate(written):
+        from wenheng.core.writing import check_output
+
         check_output(path, [*corpus.paths, *written[:i]])
     with showing_progress():
         summed = not (ci or columns or written)

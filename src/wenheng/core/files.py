@@ -116,6 +116,8 @@ class Source:
     def _open_stored(self) -> "io.BufferedReader[Any]":
         if self._copy is None:
             if self.path == "-":
+                if sys.stdin is None:
+                    raise OSError("it is closed")
                 self._copy = _copy_of(sys.stdin.buffer, self)
             # On macOS, all who open a descriptor's path share one position.
             elif stat.S_ISREG(os.stat(self.path).st_mode) and not self.path.startswith(

@@ -6,7 +6,7 @@ from typing import Any
 
 from wenheng.core.errors import InputError, OptionError
 from wenheng.core.files import Source, StrPath
-from wenheng.core.tables.cells import numbers, texts
+from wenheng.core.tables.cells import numbers, optional_texts, texts
 from wenheng.core.tables.formats import header_names, json_keys, open_table
 from wenheng.core.tables.table import Field, Table, count_known, plain
 from wenheng.score import fields
@@ -278,7 +278,7 @@ class FileCorpus(Corpus):
     def shared_column(self, name_or_path: StrPath) -> list[str]:
         """One text a segment: a field of the references or hypotheses, or a file of its own."""
         table, name = self._field_or_file(name_or_path, self._tables, fields.SOURCES, "source")
-        return self._whole(Column(table, Field(name, texts)), self._anchor)
+        return self._whole(Column(table, Field(name, optional_texts)), self._anchor)
 
     def has_system_field(self, field: str) -> bool:
         """Whether any file of hypotheses has this field."""

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import sys
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -266,6 +267,17 @@ def test_a_merged_cell_belongs_to_each_of_its_rows():
     frame.set_index(["doc", "ref", "n"]).to_excel("a.xlsx", startrow=2, startcol=1)
     assert openpyxl.load_workbook("a.xlsx").active.merged_cells.ranges
     assert values("a.xlsx", ["doc", *PAIR]) == [("x", "a", "r"), ("x", "b", "r"), ("y", "c", "r")]
+
+
+def test_an_opendocument_sheet_is_read():
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    row = f"<table:table-row>{cell * 2}</table:table-row>"
+    sheet = f'<table:table table:name="data">{row * 2}</table:table>'.format(*PAIR, "007", "b")
+    with zipfile.ZipFile("a.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f"<office:spreadsheet>{sheet}</office:spreadsheet>")
+    assert values("a.ods") == [("007", "b")]
 
 
 def test_faults_of_spreadsheets():

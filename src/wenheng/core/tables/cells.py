@@ -62,9 +62,18 @@ def texts(cells: list[Any]) -> list[str]:
     return cells if are_texts(cells) else each(as_text, cells)
 
 
+def optional_texts(cells: list[Any]) -> list[str]:
+    """As `texts`, with "" for null, NaN and a missing field."""
+    return texts(["" if _is_absent(cell) else cell for cell in cells])
+
+
+def _is_absent(cell: Any) -> bool:
+    return cell is None or cell is MISSING or bool(cell != cell)
+
+
 def as_number(cell: Any) -> float | None:
     """None for an empty cell, which is also what null, NaN and a missing field stand for."""
-    if cell is None or cell is MISSING or cell != cell:
+    if _is_absent(cell):
         return None
     text = as_text(cell).strip()
     if not text:
