@@ -1,13 +1,18 @@
-"""Files to scores: `wenheng rank` beside pytrec_eval and, if it is on PATH, trec_eval 10."""
+"""Ranking beside pytrec_eval and trec_eval 10, on seeded runs: no file of the data is read."""
 
 import json
 import random
-import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
+from statistics import fmean
 
+import pandas as pd
+import pytrec_eval
 from harness import BIN, Benchmark, command, run_command
+
+import wenheng
 
 PYTREC_EVAL = """
 import sys, pytrec_eval
@@ -40,10 +45,12 @@ def write_files(folder: Path, queries: int, judged: int, form: str) -> tuple[Pat
     return run, qrels
 
 
-def race(benchmark: Benchmark, work: str, run: Path, qrels: Path, lines: int, targets) -> None:
+def race_commands(
+    benchmark: Benchmark, work: str, run: Path, qrels: Path, lines: int, targets
+) -> None:
     ours = [BIN / "wenheng", "rank", run, "--qrels", qrels, "-m", "mrr", "--json"]
     peers = {"pytrec_eval": [sys.executable, "-c", PYTREC_EVAL, qrels, run]}
-    if trec_eval := shutil.which("trec_eval"):
+    if trec_eval := benchmark.options.trec_eval:
         peers["trec_eval"] = [trec_eval, "-c", "-m", "recip_rank", qrels, run]
     output, megabytes = run_command(*ours)
     mrr = json.loads(output)["systems"][0]["scores"][0]["score"]
@@ -57,8 +64,36 @@ def race(benchmark: Benchmark, work: str, run: Path, qrels: Path, lines: int, ta
     benchmark.race(work, lines, command(*ours), timed, fewest_rounds=1 if lines > 10**6 else 5)
 
 
+def race_calls(benchmark: Benchmark, work: str, run: Path, qrels: Path, lines: int) -> None:
+    def parsed() -> tuple[dict, dict]:
+        with run.open() as run_file, qrels.open() as qrels_file:
+            return pytrec_eval.parse_run(run_file), pytrec_eval.parse_qrel(qrels_file)
+
+    def peer(scores: dict, grades: dict) -> float:
+        values = pytrec_eval.RelevanceEvaluator(grades, {"recip_rank"}).evaluate(scores)
+        return fmean(value["recip_rank"] for value in values.values())
+
+    def peer_from_frame() -> float:
+        nested: dict[str, dict[str, float]] = {}
+        for query, document, score in zip(*(frame[name].tolist() for name in frame), strict=True):
+            nested.setdefault(query, {})[document] = score
+        return peer(nested, grades)
+
+    scores, grades = parsed()
+    rows = [(query, *entry) for query in scores for entry in scores[query].items()]
+    frame = pd.DataFrame(rows, columns=["qid", "docid", "score"])
+    for form, inputs, theirs, target in [
+        ("files", (run, qrels), lambda: peer(*parsed()), 3 if lines > 50 * DEPTH else 2),
+        ("dicts", (scores, grades), lambda: peer(scores, grades), None),
+        ("a data frame", (frame, grades), peer_from_frame, None),
+    ]:
+        ours = partial(wenheng.rank, *inputs, "mrr")
+        assert abs(ours()["mrr"] - theirs()) < 1e-9, form
+        benchmark.race(f"{work}, from {form}", lines, ours, {"pytrec_eval": (theirs, target)})
+
+
 def main() -> None:
-    benchmark = Benchmark(__doc__)
+    benchmark = Benchmark(__doc__, trec_eval=("", "the path of trec_eval 10, to time it too"))
     large = {"pytrec_eval": 3, "trec_eval": 2}
     cases = [
         (50, 1000, "4-decimal scores", {"pytrec_eval": 2}),
@@ -71,7 +106,13 @@ def main() -> None:
         if benchmark.wants(work):
             with tempfile.TemporaryDirectory() as folder:
                 run, qrels = write_files(Path(folder), queries, judged, form)
-                race(benchmark, work, run, qrels, queries * DEPTH, targets)
+                race_commands(benchmark, work, run, qrels, queries * DEPTH, targets)
+    for queries, judged in [(50, 1000), (1000, 1)]:
+        work = f"MRR in Python, {queries:,} queries x {DEPTH:,}"
+        if benchmark.wants(work):
+            with tempfile.TemporaryDirectory() as folder:
+                run, qrels = write_files(Path(folder), queries, judged, "4-decimal scores")
+                race_calls(benchmark, work, run, qrels, queries * DEPTH)
 
 
 if __name__ == "__main__":

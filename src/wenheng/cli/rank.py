@@ -25,7 +25,12 @@ from wenheng.cli.progress import showing_progress
 @click.option("--hyp-field", metavar="FIELD", help="The field that holds the ranked answers.")
 @click.option("--ref-field", metavar="FIELD", help="The field that holds the gold answers.")
 @encoding_option
-@click.option("--per-query", metavar="FILE", help="Write each query's values to a .jsonl or .csv.")
+@click.option(
+    "--per-query",
+    "--per-segment",
+    metavar="FILE",
+    help="Write each query's values: .jsonl or .csv.",
+)
 @output_options
 def rank(
     runs: tuple[str, ...],

@@ -30,7 +30,7 @@ STEPS: int = cython.declare(cython.int, 12)
 # ends the step, whether or not its condition holds; only a condition on length passes it on.
 RULES = [
     [
-        (EMPTY, "skies>sky dying>die lying>lie tying>tie news>news howe>howe"),
+        (EMPTY, "sky>sky skies>sky dying>die lying>lie tying>tie news>news howe>howe"),
         (EMPTY, "innings>inning inning>inning outings>outing outing>outing"),
         (EMPTY, "cannings>canning canning>canning proceed>proceed exceed>exceed succeed>succeed"),
     ],

@@ -5,6 +5,11 @@ from wenheng.score.kernels.dictionary cimport Dictionary
 from wenheng.score.kernels.memory cimport Buffer, as_bytes, as_ints, as_reals, copy_bytes
 
 
+cpdef bytes as_id(object value, int line)
+@cython.locals(number=double)
+cpdef double as_number(object value, str name, int line) except? -1
+
+
 @cython.final
 cdef class Postings:
     cdef object take
@@ -20,7 +25,10 @@ cdef class Postings:
     cdef int append(
         self, unsigned char* text, Py_ssize_t start, Py_ssize_t end, double value, int line
     ) except -1
-    cpdef add(self, bytes document, double value, int line)
+    cdef int add(self, bytes document, double value, int line) except -1
+    cpdef add_all(self, object documents, object values, str name, int line)
+    @cython.locals(at=Py_ssize_t, line=int, queries=list, documents=list, values=list)
+    cpdef add_records(self, object lines, list columns, str name)
     @cython.locals(shelf=bytearray)
     cdef int close(self) except -1
     @cython.locals(at=Py_ssize_t, count=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t)
@@ -50,13 +58,14 @@ cdef class LineParser:
 
     @cython.locals(at=Py_ssize_t)
     cpdef Py_ssize_t parse(self, bytes block, Py_ssize_t line) except -1
+    cdef bint is_comment(self, unsigned char* text) noexcept
     @cython.locals(found=Py_ssize_t)
     cdef Py_ssize_t split_at_spaces(self, unsigned char* text, Py_ssize_t at) noexcept
     @cython.locals(count=Py_ssize_t)
     cdef Py_ssize_t split(self, unsigned char* text, Py_ssize_t at) noexcept
     @cython.locals(start=Py_ssize_t, end=Py_ssize_t, value=double)
     cdef int enter(self, unsigned char* text, Py_ssize_t line) except -1
-    @cython.locals(is_trec=bint)
-    cdef bint has_remark(self, unsigned char* text) noexcept
+    @cython.locals(tag=double)
+    cdef bint has_remark(self, unsigned char* text) except -1
     @cython.locals(query=bytes)
     cdef bint continues(self, unsigned char* text, Py_ssize_t start, Py_ssize_t end) except -1

@@ -1,6 +1,7 @@
 """Gather the entries of a run or of qrels by query, and find where documents rank."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from operator import index
 from typing import Any
 
 import cython
@@ -25,6 +26,31 @@ def fault(line: int, problem: str) -> SegmentError:
 
 def show(name: bytes) -> str:
     return repr(name.decode(errors="replace")[:200])
+
+
+def as_id(value: Any, line: int) -> bytes:
+    if isinstance(value, str):
+        if value:
+            return str.encode(value, "utf-8", "surrogatepass")
+    elif not (value is None or isinstance(value, bool)):
+        try:
+            return str(index(value)).encode()
+        except (TypeError, ValueError):
+            pass
+    if value is None or str(value) in ("", "nan", "<NA>"):
+        raise fault(line, "an id is missing")
+    raise fault(line, f"the id {str(value)[:80]} is neither a string nor an integer")
+
+
+def as_number(value: Any, name: str, line: int) -> float:
+    """A score or a grade as it is. A rank is negated, so that it sorts as a score does."""
+    try:
+        number = float(value.replace("_", "?") if isinstance(value, str) else value)
+    except (TypeError, ValueError, OverflowError):
+        number = float("nan")
+    if number != number:
+        raise fault(line, f"the {name} {repr(value)[:80]} is not a number")
+    return -number if name == "rank" else number
 
 
 class Postings:
@@ -74,15 +100,19 @@ class Postings:
     def add(self, document: bytes, value: float, line: int) -> None:
         self.append(as_bytes(document), 0, len(document), value, line)
 
-    def add_scores(
-        self, scores: dict[Any, Any], slowly: Callable[[Any, Any], None], line: int
+    def add_all(
+        self, documents: Iterable[Any], values: Iterable[Any], name: str, line: int
     ) -> None:
-        """Add a dict's entries. Any but the usual kind go to `slowly`, which checks them."""
-        for document, value in scores.items():
-            if type(document) is str and type(value) is float and value == value and document:
-                self.add(document.encode("utf-8", "surrogatepass"), value, line)
-            else:
-                slowly(document, value)
+        """Check and add the current query's documents, with values that are called `name`."""
+        for document, value in zip(documents, values, strict=True):
+            self.add(as_id(document, line), as_number(value, name, line), line)
+
+    def add_records(self, lines: Iterable[int], columns: list[list[Any]], name: str) -> None:
+        """The same for columns of queries, documents and values."""
+        queries, documents, values = columns
+        for at, line in enumerate(lines):
+            self.select(as_id(queries[at], line))
+            self.add(as_id(documents[at], line), as_number(values[at], name, line), line)
 
     def close(self) -> None:
         if self.is_open:
@@ -250,15 +280,19 @@ class LineParser:
     def parse(self, block: bytes, line: int) -> int:
         """Parse whole lines, the first of which has this number. Return the next number."""
         text = as_bytes(block)
-        bounds = self.bounds.ints
         at = 0
         size = len(block)
         while at < size:
             at = self.split_at_spaces(text, at) if self.separator == 32 else self.split(text, at)
-            if self.found and line > self.header_line and text[bounds[0]] != 35:  # #
+            if self.found and line > self.header_line and not self.is_comment(text):
                 self.enter(text, line)
             line += 1
         return line
+
+    def is_comment(self, text: memoryview) -> bool:
+        """Under a header, # may also begin a cell."""
+        start = self.bounds.ints[0]
+        return text[start] == 35 and (self.header_line == 0 or text[start + 1] == 32)
 
     def split_at_spaces(self, text: memoryview, at: int) -> int:
         """Set `bounds` and `found` for one line, and return where the next begins."""
@@ -278,7 +312,7 @@ class LineParser:
         return at + 1
 
     def split(self, text: memoryview, at: int) -> int:
-        """The same, for a separator. Empty fields at the end of the line are not counted."""
+        """The same, for a separator. Empty fields past the expected ones are not counted."""
         bounds = self.bounds.ints
         count = self.found = 0
         while True:
@@ -294,7 +328,7 @@ class LineParser:
             bounds[field] = start
             bounds[field + 1] = end
             count += 1
-            if start < end:
+            if start < end or (self.found and count <= self.fields):
                 self.found = count
             at += 1
             if text[at - 1] == 10:
@@ -320,9 +354,12 @@ class LineParser:
         self.postings.append(text, start, end, value, line)
 
     def has_remark(self, text: memoryview) -> bool:
-        """TREC allows words after a run's six fields. The rank shows that no id has a space."""
-        is_trec = self.fields == 6 and self.header_line == 0
-        return is_trec and self.found > 6 and 48 <= text[self.bounds.ints[6]] <= 57
+        """TREC allows words after a run's six fields. A space in an id shifts numbers instead."""
+        if self.fields != 6 or self.found < 6 or self.header_line:
+            return False
+        bounds = self.bounds.ints
+        tag = self.decimals.read(text, bounds[10], bounds[11])
+        return 48 <= text[bounds[6]] <= 57 and tag != tag
 
     def continues(self, text: memoryview, start: int, end: int) -> bool:
         query = self.postings.query

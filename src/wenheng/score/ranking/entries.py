@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Set
-from numbers import Integral
 from typing import Any
 
 from wenheng.core.errors import InputError, SegmentError
-from wenheng.score.kernels.postings import Postings, ScatteredError, fault, show
+from wenheng.score.kernels.postings import Postings, ScatteredError, as_id, as_number, fault, show
+from wenheng.score.ranking import names
 
 
 class Entries(ABC):
@@ -27,8 +27,9 @@ class Entries(ABC):
     def place(self, line: int) -> str:
         """Where an entry is, in the user's terms."""
 
-    def check(self, query: bytes, postings: Postings) -> None:  # noqa: B027
-        """Refuse a query's entries, if only together they show a fault."""
+    def doubt(self, query: bytes, postings: Postings) -> SegmentError | None:
+        """A fault that a query's entries show only together. It stands if no more of them come."""
+        return None
 
     def gold(self) -> "Entries":
         """The qrels that a run of ranked answers carries with it."""
@@ -40,15 +41,20 @@ class Entries(ABC):
     def by_query(self, convert: Callable[[bytes, Postings], Any]) -> dict[bytes, Any]:
         """Convert each query's entries. Only one query's are held, if they come together."""
         converted = {}
+        doubts: list[SegmentError] = []
 
         def take(query: bytes, postings: Postings) -> None:
-            self.check(query, postings)
+            if not doubts and (doubt := self.doubt(query, postings)):
+                doubts.append(doubt)
             converted[query] = convert(query, postings)
 
         def read(grouped: bool) -> None:
+            doubts.clear()
             postings = Postings(take, grouped)
             self.feed(postings)
             postings.finish()
+            if doubts:
+                raise doubts[0]
 
         try:
             try:
@@ -61,57 +67,59 @@ class Entries(ABC):
         return converted
 
 
-def as_id(value: Any, line: int) -> bytes:
-    if isinstance(value, str):
-        if value:
-            return value.encode("utf-8", "surrogatepass")
-    elif isinstance(value, Integral) and not isinstance(value, bool):
-        return b"%d" % int(value)
-    elif not (value is None or str(value) in ("nan", "<NA>")):
-        raise fault(line, f"the id {str(value)[:80]} is neither a string nor an integer")
-    raise fault(line, "an id is missing")
-
-
-def as_number(value: Any, name: str, line: int) -> float:
-    try:
-        number = float(value.replace("_", "?") if isinstance(value, str) else value)
-    except (TypeError, ValueError, OverflowError):
-        number = float("nan")
-    if number != number:
-        raise fault(line, f"the {name} {repr(value)[:80]} is not a number")
-    return number
-
-
 def add_documents(postings: Postings, query: bytes, entry: Any, is_run: bool, line: int) -> None:
     """Add a query's entry: a dict of scores or grades, a ranked list, or the relevant ones."""
     postings.select(query)
-    value_name = "score" if is_run else "grade"
-
-    def add(document: Any, value: Any) -> None:
-        postings.add(as_id(document, line), as_number(value, value_name, line), line)
-
     entry = entry.tolist() if hasattr(entry, "tolist") else entry
     try:
         if isinstance(entry, Mapping):
-            postings.add_scores(entry if type(entry) is dict else dict(entry), add, line)
-        elif is_run:
-            _add_ranked(entry, add, line)
+            documents, values = entry.keys(), entry.values()
         else:
-            is_one = isinstance(entry, str) or not isinstance(entry, Iterable)
-            for document in dict.fromkeys(as_id(d, line) for d in ([entry] if is_one else entry)):
-                postings.add(document, 1, line)
+            documents, values = _ranked(entry, line) if is_run else _relevant(entry, line)
+        postings.add_all(documents, values, "score" if is_run else "grade", line)
     except SegmentError as error:
         raise fault(line, f"for query {show(query)}, {error.args[0]}") from None
 
 
-def _add_ranked(entry: Any, add: Callable[[Any, Any], None], line: int) -> None:
+def _ranked(entry: Any, line: int) -> tuple[Any, Any]:
     if isinstance(entry, str | bytes | Set) or not isinstance(entry, Iterable):
-        raise fault(line, f"{repr(entry)[:80]} is neither a ranked list nor a dict of scores")
-    for rank, item in enumerate(entry):
-        if isinstance(item, list | tuple) and len(item) == 2:
-            add(*item)
-        else:
-            add(item, -rank)
+        shown = repr(entry)[:80]
+        raise fault(line, f"{shown} is neither a ranked list nor a dict of scores")
+    items = list(entry)
+    return _with_values(items, True, line) or (items, range(0, -len(items), -1))
+
+
+def _relevant(entry: Any, line: int) -> tuple[Any, Any]:
+    items = (
+        [entry]
+        if isinstance(entry, str | bytes) or not isinstance(entry, Iterable)
+        else list(entry)
+    )
+    if graded := _with_values(items, False, line):
+        return graded
+    # Gold answers are often repeated, once for each person who gave them.
+    distinct = {as_id(item, line): item for item in items}
+    return distinct.values(), [1] * len(distinct)
+
+
+def _with_values(items: list[Any], is_run: bool, line: int) -> tuple[Any, Any] | None:
+    """The documents and values of pairs or objects. Objects without values become their ids."""
+    if not items or not isinstance(items[0], list | tuple | Mapping):
+        return None
+    if all(isinstance(item, list | tuple) and len(item) == 2 for item in items):
+        return [item[0] for item in items], [item[1] for item in items]
+    if all(isinstance(item, Mapping) for item in items):
+        keys = list(map(str, items[0]))
+        if document := names.first_named(keys, names.ITEM):
+            value, name = names.value_field(keys, is_run)
+            values = [as_number(item.get(value), name, line) for item in items] if value else None
+            items[:] = [item.get(document) for item in items]
+            return (items, values) if values else None
+    raise fault(
+        line,
+        f"cannot read the list that starts with {repr(items[0])[:80]}. Its items must be all ids, "
+        "all pairs of an id and a number, or all objects with a docid, id, answer or text",
+    )
 
 
 class Keyed(Entries):

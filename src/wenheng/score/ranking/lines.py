@@ -1,9 +1,10 @@
 """Runs and qrels as lines of text: TREC's, MS MARCO's and others' columns."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
-from wenheng.core.errors import InputError
+from wenheng.core.errors import InputError, SegmentError
 from wenheng.core.files import Source
 from wenheng.core.progress import report
 from wenheng.core.tables.table import plain
@@ -13,6 +14,7 @@ from wenheng.score.ranking.entries import Entries
 
 SAMPLE_LINES = 50
 MOST_LINES = 2_000_000_000
+_UNIT = "\x1f"  # separates fields once their quotation marks are gone
 
 
 class Layout(NamedTuple):
@@ -21,6 +23,8 @@ class Layout(NamedTuple):
     columns: tuple[int, int, int]  # query, document, value
     value_name: str
     header_line: int = 0
+    is_quoted: bool = False
+    grade_column: int | None = None  # of a run that carries its own judgements
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -29,20 +33,36 @@ def _split(line: str, separator: str) -> list[str]:
     return [field.strip() for field in line.rstrip(f"{separator} \t\r").split(separator)]
 
 
+def _unquoted(text: str, separator: str) -> str:
+    """The same lines with _UNIT between their fields, and without the quoting of CSV."""
+    mark = re.escape(separator)
+    cell = rf'(?:^|(?<={mark})) *"([^"\n]*(?:""[^"\n]*)*)" *(?={mark}|$)'
+    return re.sub(
+        f"{cell}|{mark}",
+        lambda found: _UNIT if found[1] is None else found[1].replace('""', '"'),
+        text,
+        flags=re.MULTILINE,
+    )
+
+
 def _separator(lines: list[str]) -> str:
-    """Ids may hold spaces between tabs, and commas between spaces."""
-    words = _split(lines[0], " ")
+    """Ids may hold spaces between tabs, and commas between spaces. A few lines may be faulty."""
+
+    def in_most(mark: str) -> bool:
+        return 2 * sum(mark in line.strip() for line in lines) > len(lines)
+
+    words = _split(lines[len(lines) // 2], " ")
     if len(words) >= 4 and words[1].upper() in ("Q0", "0") and not words[0].endswith((",", ";")):
+        # Some programs mix tabs and spaces in TREC's formats.
         rows = [_split(line, "\t") for line in lines]
-        has_spaced_ids = any(
-            " " in row[0] + row[2] for row in rows if row[1:2] == words[1:2] and row[3:]
-        )
+        has_spaced_ids = any(" " in row[0] + row[2] for row in rows if len(row) in (4, 6))
         return "\t" if has_spaced_ids and len(set(map(len, rows))) == 1 else " "
-    if all("\t" in line.strip() for line in lines):
+    if in_most("\t"):
         return "\t"
-    marks = [mark for mark in ";,|" if all(mark in line for line in lines)]
-    is_spaced = len(words) > 1 and not any(words[0].endswith(mark) for mark in marks)
-    return marks[0] if marks and not is_spaced else " "
+    marks = list(filter(in_most, ";,|"))
+    is_spaced = len(words) > 1 and not words[0].endswith(tuple(marks))
+    is_delimited = bool(marks) and all(line.count(marks[0]) >= 2 for line in lines)
+    return marks[0] if marks and (not is_spaced or (is_delimited and marks[0] in words[0])) else " "
 
 
 def _named(fields: list[str], separator: str, is_run: bool, line: int) -> Layout | None:
@@ -51,11 +71,14 @@ def _named(fields: list[str], separator: str, is_run: bool, line: int) -> Layout
     if not (query and document and (value or (len(fields) == 2 and not is_run))):
         return None
     columns = (fields.index(query), fields.index(document), fields.index(value) if value else -1)
-    return Layout(separator, len(fields), columns, value_name, line)
+    grade = names.first_named(fields, names.GRADE)
+    grade_column = fields.index(grade) if grade else None
+    return Layout(separator, len(fields), columns, value_name, line, False, grade_column)
 
 
 def _unnamed(rows: list[list[str]], separator: str, is_run: bool) -> Layout | None:
-    count = len(rows[0])
+    count = Counter(map(len, rows)).most_common(1)[0][0]
+    rows = [row for row in rows if len(row) == count]  # the parser will point at any other
     if not is_run:
         columns = {2: (0, 1, -1), 3: (0, 1, 2), 4: (0, 2, 3)}.get(count)
         return Layout(separator, count, columns, "grade") if columns else None
@@ -64,7 +87,7 @@ def _unnamed(rows: list[list[str]], separator: str, is_run: bool) -> Layout | No
     if count == 3:
         are_scores = any(re.search(r"\.0*[1-9]|-", row[-1]) for row in rows)
         return Layout(separator, count, (0, 1, 2), "score" if are_scores else "rank")
-    if count == 4 and rows[0][2].isdecimal() and len({row[1] for row in rows if row[1:]}) > 1:
+    if count == 4 and rows[0][2].isdecimal() and len({row[1] for row in rows}) > 1:
         return Layout(separator, count, (0, 1, 2), "rank")  # ColBERT's: the score comes last
     return None
 
@@ -82,16 +105,22 @@ def find_layout(source: Source, is_run: bool) -> Layout | None:
     if not top:
         raise InputError(f"{source.name} is empty.")
     texts = [text for _, text in top[:SAMPLE_LINES]]
-    has_quotes = any(re.search(r'(^|[,;\t])\s*"', text) for text in texts)
     for number, text in top[:SAMPLE_LINES]:
-        separator = "\t" if "\t" in text else " "
-        if not has_quotes and (named := _named(_split(text, separator), separator, is_run, number)):
-            return named
+        for separator in "\t,; ":
+            if named := _named(_split(text, separator), separator, is_run, number):
+                # Quoted cells may span lines, which only the table reader follows.
+                has_quotes = separator != " " and any('"' in text for text in source.texts())
+                return None if has_quotes else named
         if sum(plain(word) in names.ALL for word in re.split(r'[,;|\t"]', text)) > 1:
             return None
     separator = _separator(texts)
-    rows = [_split(text, separator) for text in texts]
-    layout = None if has_quotes and separator != " " else _unnamed(rows, separator, is_run)
+    # Between tabs, a quotation mark is usually part of the id.
+    is_quoted = separator in ",;|" or (separator == "\t" and all('"' in text for text in texts))
+    if is_quoted:
+        rows = [_split(_unquoted(text, separator), _UNIT) for text in texts]
+    else:
+        rows = [_split(text, separator) for text in texts]
+    layout = _unnamed(rows, separator, is_run)
     if layout is None:
         wanted = (
             "a run's lines are `query Q0 document rank score tag` or `query document rank`"
@@ -102,7 +131,7 @@ def find_layout(source: Source, is_run: bool) -> Layout | None:
             f"{source.name}, line {top[0][0]}: cannot tell what {texts[0].strip()[:80]!r} holds. "
             f"Without a header, {wanted}."
         )
-    return layout
+    return layout._replace(is_quoted=is_quoted)
 
 
 class Lines(Entries):
@@ -115,23 +144,39 @@ class Lines(Entries):
         return f"{self.name}, line {line}"
 
     def feed(self, postings: Postings) -> None:
-        separator, fields, columns, value_name, header_line = self.layout
-        parser = LineParser(postings, ord(separator), fields, columns, value_name, header_line)
+        separator, fields, columns, value_name, header_line, is_quoted, _ = self.layout
+        plain_parser, unquoted_parser = (
+            LineParser(postings, ord(mark), fields, columns, value_name, header_line)
+            for mark in (separator, _UNIT)
+        )
         line = 1
         for text in self.source.texts():
+            text = text.replace("\ufeff", "")  # files that were joined keep their byte-order marks
+            parser = plain_parser
+            if is_quoted and '"' in text:
+                parser, text = unquoted_parser, _unquoted(text, separator)
             line = parser.parse((text if text.endswith("\n") else f"{text}\n").encode(), line)
             report(f"Reading {self.name}", line - 1)
             if line > MOST_LINES:
                 raise InputError(f"{self.name} passes the limit of {MOST_LINES:,} lines.")
 
-    def check(self, query: bytes, postings: Postings) -> None:
+    def gold(self) -> Entries:
+        query, document, _ = self.layout.columns
+        if self.layout.grade_column is None:
+            return super().gold()
+        columns = (query, document, self.layout.grade_column)
+        return Lines(self.source, self.layout._replace(columns=columns, value_name="grade"), False)
+
+    def doubt(self, query: bytes, postings: Postings) -> SegmentError | None:
         """Whole-number scores, taken for ranks, would turn a run upside down."""
         is_guess = self.layout.value_name == "rank" and not self.layout.header_line
-        if is_guess and (stray := postings.stray_rank()):
-            raise fault(
-                stray[0],
-                f"the ranks of query {show(query)} should count from 1 to {postings.count}, but "
-                f"here is {'another ' * (stray[1] in range(postings.count + 1))}{stray[1]:g}. "
-                "If the third column holds scores, or ranks with gaps, say so in a header line: "
-                "`qid docid score` or `qid docid rank`",
-            )
+        if not is_guess or not (stray := postings.stray_rank()):
+            return None
+        line, rank = stray
+        another = "another " if rank % 1 == 0 <= rank <= postings.count else ""
+        return fault(
+            line,
+            f"the ranks of query {show(query)} should count from 1 to {postings.count}, but here "
+            f"is {another}{rank:g}. If the third column holds scores, add the header line "
+            "`qid docid score`. To order by it and close any gaps, add `qid docid rank`",
+        )

@@ -14,7 +14,9 @@ QUERY = QUERY_ID + _names("topic query question 查询 问题")
 DOCUMENT = _names(
     "docid docno document_id corpus_id pid passage_id item_id doc document 文档编号 文档"
 )
+ITEM = DOCUMENT + _names("id _id answer text")  # within a query's list of objects
 SCORE = _names("score similarity sim 分数 得分")
+SCORES = _names("scores similarities logprobs")  # a list, beside a list of documents
 RANK = _names("rank position 排名")
 GRADE = _names("relevance rel grade label judgment judgement 相关度 相关性")
 

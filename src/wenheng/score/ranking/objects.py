@@ -16,6 +16,7 @@ from wenheng.score.ranking.entries import Entries, Keyed, add_documents
 from wenheng.score.ranking.files import file_entries
 from wenheng.score.ranking.metrics import Outcome
 
+MOST_COLUMNS = 20  # a dict with more keys is one of queries
 FRAME_ROWS = 65_536  # converted to Python objects at a time
 
 
@@ -70,9 +71,10 @@ class _Columns(Table):
         return super().listing() if self.fields else "Its columns have no names."
 
     def cells(self, fields: Sequence[str]) -> Iterator[Block]:
-        columns = [getattr(self.frame[field], "array", self.frame[field]) for field in fields]
+        columns = [self.frame[field] for field in fields]
         for start in range(0, len(columns[0]), FRAME_ROWS):
-            cells = [as_column(c[start : start + FRAME_ROWS], self.source.name) for c in columns]
+            parts = [getattr(c, "iloc", c)[start : start + FRAME_ROWS] for c in columns]
+            cells = [as_column(part, self.source.name) for part in parts]
             yield Block(range(start + 1, start + 1 + len(cells[0])), cells)
 
 
@@ -82,8 +84,14 @@ def as_entries(
     if isinstance(value, str | os.PathLike):
         return file_entries(Source(value, encoding), is_run, hyp_field, ref_field)
     if isinstance(value, Mapping):
-        return Keyed(value, name, is_run)
-    if hasattr(value, "columns") or hasattr(value, "column_names"):
+        fields = list(value) if len(value) <= MOST_COLUMNS else []
+        are_columns = count_known(map(str, fields), names.ALL) > 1
+        if not are_columns or any(isinstance(value[field], Mapping) for field in fields):
+            return Keyed(value, name, is_run)
+        value = {field: as_column(value[field], f"{name}[{field!r}]") for field in fields}
+        if len(set(map(len, value.values()))) > 1:
+            raise InputError(f"The columns of {name} differ in length.")
+    elif hasattr(value, "columns") or hasattr(value, "column_names"):
         fields = list(value.column_names if hasattr(value, "column_names") else value.columns)
     else:
         entries = as_column(value, name)

@@ -6,10 +6,10 @@ from typing import Any
 from wenheng.core.errors import InputError
 from wenheng.core.progress import report
 from wenheng.core.tables.cells import MISSING
-from wenheng.core.tables.table import Field, Table, plain
-from wenheng.score.kernels.postings import Postings, fault, show
+from wenheng.core.tables.table import Block, Field, Table, count_known, plain
+from wenheng.score.kernels.postings import Postings, as_id, as_number, fault, show
 from wenheng.score.ranking import names
-from wenheng.score.ranking.entries import Entries, add_documents, as_id, as_number
+from wenheng.score.ranking.entries import Entries, add_documents
 
 
 class _TableEntries(Entries):
@@ -25,11 +25,12 @@ class _TableEntries(Entries):
             return [cell.strip() if isinstance(cell, str) else cell for cell in cells]
         return [None if cell is MISSING else cell for cell in cells]
 
-    def records(self, *fields: str | None) -> Iterator[tuple[Any, ...]]:
-        """Each record's line, then its cells in the fields that are not None."""
+    def blocks(self, absent: Any, *fields: str | None) -> Iterator[Block]:
+        """A column for each field. For one that is None, every cell is `absent`."""
         wanted = [Field(self.table.require(name), self._clean) for name in fields if name]
         for rows, columns in self.table.read(wanted):
-            yield from zip(rows, *columns, strict=True)
+            found = iter(columns)
+            yield Block(rows, [next(found) if name else [absent] * len(rows) for name in fields])
             report(f"Reading {self.name}", rows[-1])
 
 
@@ -47,11 +48,8 @@ class DocumentRecords(_TableEntries):
             )
 
     def feed(self, postings: Postings) -> None:
-        sign = -1 if self.value_name == "rank" else 1
-        for line, query, document, *value in self.records(self.query, self.document, self.value):
-            postings.select(as_id(query, line))
-            number = sign * as_number(value[0], self.value_name, line) if value else 1
-            postings.add(as_id(document, line), number, line)
+        for rows, columns in self.blocks(1, self.query, self.document, self.value):
+            postings.add_records(rows, columns, self.value_name)
 
     def gold(self) -> Entries:
         has_grades = names.first_named(self.table.fields, names.GRADE)
@@ -68,12 +66,16 @@ class QueryRecords(_TableEntries):
 
     def feed(self, postings: Postings) -> None:
         lines: dict[bytes, int] = {}
-        for number, (line, entry, *ids) in enumerate(self.records(self.field, self.query), 1):
-            query = as_id(ids[0] if ids else number, line)
-            if query in lines:
-                raise fault(line, f"query {show(query)} is also at {self.place(lines[query])}")
-            lines[query] = line
-            add_documents(postings, query, entry, self.is_run, line)
+        scores = names.first_named(self.table.fields, names.SCORES) if self.is_run else None
+        for rows, columns in self.blocks(None, self.field, self.query, scores):
+            for line, entry, own_id, own_scores in zip(rows, *columns, strict=True):
+                query = as_id(own_id if self.query else len(lines) + 1, line)
+                if query in lines:
+                    raise fault(line, f"query {show(query)} is also at {self.place(lines[query])}")
+                lines[query] = line
+                if isinstance(own_scores, list) and isinstance(entry, list):
+                    _check_order(own_scores, self.field, line)
+                add_documents(postings, query, entry, self.is_run, line)
         self.numbered = None if self.query else len(lines)
 
     def gold(self) -> Entries:
@@ -83,6 +85,17 @@ class QueryRecords(_TableEntries):
         )
         self.query = gold.query = names.first_named(self.table.fields, names.QUERY_ID)
         return gold
+
+
+def _check_order(scores: list[Any], field: str, line: int) -> None:
+    """Scores beside a list may fall or, as distances do, rise. Otherwise it is not ranked yet."""
+    numbers = [as_number(score, "score", line) for score in scores]
+    if sorted(numbers) not in (numbers, numbers[::-1]):
+        raise fault(
+            line,
+            f'"{field}" is not in the order of its scores. Sort it, best first, or write pairs of '
+            "an id and a score",
+        )
 
 
 def _choose(table: Table, fields: list[str], is_run: bool, asked: str | None) -> str:
@@ -105,5 +118,8 @@ def table_entries(
 ) -> Entries:
     asked = hyp_field if is_run else ref_field
     if not asked and names.first_named(table.fields, names.DOCUMENT):
-        return DocumentRecords(table, is_run)
+        # Beside a ranked list or gold answers, a document is only the question's context.
+        has_list = count_known(table.fields, names.RANKING if is_run else names.GOLD)
+        if not has_list or names.value_field(table.fields, is_run)[0]:
+            return DocumentRecords(table, is_run)
     return QueryRecords(table, is_run, _choose(table, table.fields, is_run, asked), ref_field)

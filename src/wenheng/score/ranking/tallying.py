@@ -19,6 +19,7 @@ Qrels = dict[bytes, dict[bytes, int]]  # for each judged query, the grades above
 Outcomes = dict[bytes, Outcome]
 
 NOTHING = Outcome([], 0)
+FORMAT_VERSION = 1  # of the file of per-query values
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class RankTally(Tally):
 
     def write_queries(self, path: str | Path) -> None:
         """A record for each run and judged query, as JSON Lines or, by its suffix, CSV."""
-        from wenheng.score.segment_file import FORMAT_VERSION, write_records
+        from wenheng.score.segment_file import write_records
 
         def records() -> Iterator[dict[str, Any]]:
             for run, name in enumerate(self.names):
