@@ -143,6 +143,14 @@ def test_ten_systems_fold_and_fit_a_phone(reader):
     assert sorted(reader.texts(".segment:first-child .output .who")) == list(systems)
 
 
+def test_a_runaway_output_is_cut_until_asked_for(reader):
+    output = "a" + "😀" * 4000
+    reader.open({"a": [output]}, ["😀"], ["chrf"])
+    assert reader.texts(".output .text") == [output[:2500] + "… show the rest"]
+    reader.press(".text button")
+    assert reader.texts(".output .text") == [output]
+
+
 def test_tokens_and_a_function_as_the_metric(reader):
     reader.open({"a": [[5, 17, 9]]}, [[5, 17, 2]], [wenheng.BLEU(pretokenized=True)])
     assert reader.texts(".output mark") == ["5 17"]

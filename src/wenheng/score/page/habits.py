@@ -13,9 +13,9 @@ from wenheng.score.page.sample import ORDER, Sample
 
 LISTED = 12
 _CANDIDATES = 40 * LISTED
-_LEAST_GAP = 1.5  # segments; a mean of several references or systems need not be whole
+_LEAST_GAP = 1.49  # segments; a mean of several references or systems need not be whole
 
-Reals = NDArray[np.float64]
+Reals = NDArray[np.float32]
 
 
 class Habit(NamedTuple):
@@ -47,11 +47,13 @@ class _Counts:
             recurs[gram[segment[text] != segment[sample.text[example[gram]]]]] = True
             kept = recurs[gram]
             column, text, width = np.cumsum(recurs)[gram[kept]] - 1, text[kept], recurs.sum()
-            cells = sample.side[text] * width + column
-            table = np.bincount(cells, sample.weight[text], sides * width)
-            tables.append(table.reshape(sides, width))
+            side, weight = sample.side[text], sample.weight[text]
+            table = np.empty((sides, width), np.float32)
+            for i in range(sides):
+                table[i] = np.bincount(column[side == i], weight[side == i], width)
+            tables.append(table)
             examples.append(example[recurs])
-        self.table: Reals = np.concatenate(tables, axis=1, dtype=float)
+        self.table: Reals = np.concatenate(tables, axis=1)
         self.example = np.concatenate(examples)
         self.order = np.repeat(np.arange(1, ORDER + 1), list(map(len, examples)))
 
@@ -92,10 +94,11 @@ def find_habits(sample: Sample) -> list[list[Habits]]:
 
     def lists(own: Reals) -> list[Habits]:
         others = (together - own) / max(systems - 1, 1)
+        sides = (own, references, others)
 
         def habits(more: Reals, fewer: Reals) -> list[Habit]:
             return [
-                Habit(counts.spelled(gram), own[gram], references[gram], others[gram])
+                Habit(counts.spelled(gram), *(float(c[gram]) for c in sides))
                 for gram in counts.excess(more, fewer)
             ]
 

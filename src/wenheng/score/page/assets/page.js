@@ -2,6 +2,7 @@
 
 const PAGE_SIZE = 20;
 const MOST_SHOWN_UNASKED = 4;
+const MOST_CHARACTERS_UNASKED = 5000; // a runaway output would take seconds to lay out
 const [ID, SOURCE, OUTPUTS] = [0, 1, 2]; // a record's fields; the references follow the outputs
 
 const index = JSON.parse(await unpackText("index"));
@@ -210,7 +211,8 @@ function sorted(segments, view) {
 // ---- Drawing
 
 /** Runs count code points, as Python does; the hits of a search count UTF-16 units. */
-function drawText(text, runs, hits, drawMarked) {
+function drawText(whole, runs, hits, drawMarked, most = MOST_CHARACTERS_UNASKED) {
+  const text = whole.length > most ? whole.slice(0, most).replace(/[\ud800-\udbff]$/u, "") : whole;
   const node = element("div", "text");
   let at = 0;
   let hit = 0;
@@ -228,10 +230,18 @@ function drawText(text, runs, hits, drawMarked) {
     }
     return pieces;
   };
-  runs.forEach((length, i) => {
-    node.append(i % 2 ? drawMarked(take(length), i > 1 && runs[i - 1] === 0) : take(length));
-  });
+  for (let i = 0; i < runs.length && at < text.length; i++) {
+    const content = take(runs[i]);
+    node.append(i % 2 ? drawMarked(content, i > 1 && runs[i - 1] === 0) : content);
+  }
   node.append(take(Infinity));
+  if (text.length < whole.length) {
+    const more = element("button", "link", "… show the rest");
+    more.addEventListener("click", () =>
+      node.replaceWith(drawText(whole, runs, hits, drawMarked, Infinity)),
+    );
+    node.append(more);
+  }
   return typeset(node);
 }
 
