@@ -1,5 +1,6 @@
 """The HTML report: time and memory to write it, and time to open, sort and search it."""
 
+import os
 import sys
 import tempfile
 import time
@@ -28,8 +29,10 @@ def write(data, segments, folder):
     report = folder / "report.html"
     figures = {}
     for name, extra in (("without_report", []), ("with_report", ["--report", report])):
+        before = os.times()
         seconds, (_, megabytes) = timed(lambda extra=extra: run_command(*score, *extra))
-        figures[name] = {"seconds": seconds, "peak_megabytes": round(megabytes)}
+        cpu = round(sum(os.times()[2:4]) - sum(before[2:4]), 2)
+        figures[name] = {"seconds": seconds, "cpu_seconds": cpu, "peak_megabytes": round(megabytes)}
     return report, figures
 
 
