@@ -59,6 +59,14 @@ def test_a_copy_earns_1_and_worse_answers_earn_less(metric):
     assert copy > near > far == 0
 
 
+def test_cider_needs_its_weights_fixed_and_then_a_copy_earns_1():
+    references = ["the night train leaves at ten", "rain fell all day long"]
+    with pytest.raises(wenheng.OptionError, match="fit"):
+        Reward("cider")
+    reward = Reward(wenheng.CIDEr().fit(references))
+    assert reward(references, reference=references) == pytest.approx([1, 1])
+
+
 def test_a_reward_does_not_depend_on_the_rest_of_the_batch():
     reward = Reward("bleu")
     alone = reward(["it was in 2020."], reference=["it was so in 2020."])

@@ -2,6 +2,7 @@ import gzip
 import json
 from pathlib import Path
 
+import polars
 import pytest
 
 import wenheng
@@ -48,6 +49,24 @@ def test_fields_are_read_across_nested_and_empty_shards():
     assert both.ids() == ["s0", "s1", "s2", "s3"]
     assert both.shared_column("day") == ["d0", "d0", "d1", "d1"]
     assert ShardCorpus("out", hyp_field="a").system_numbers("comet") == [[0, 1, 2, 3]]
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "csv", "json", "jsonl.gz"])
+def test_a_shard_with_a_header_or_schema_but_no_rows_is_passed_over(suffix):
+    frame = polars.DataFrame({"prediction": HYPS, "reference": REFS})
+    Path("out").mkdir()
+    for i, part in enumerate([frame[:0], frame[:3], frame[:0], frame[3:]]):
+        if suffix == "jsonl.gz":
+            write({f"out/{i}.{suffix}": part.write_ndjson()})
+        else:
+            getattr(part, f"write_{suffix}")(f"out/{i}.{suffix}")
+    assert texts(ShardCorpus("out")) == list(zip(HYPS, REFS, strict=True))
+
+
+def test_a_shard_that_is_empty_on_one_side_only_is_refused():
+    write({"out/0.txt": "a", "out/1.txt": "", "ref/0.txt": "a", "ref/1.txt": "b"})
+    with pytest.raises(wenheng.InputError, match=r"out.1.txt is empty"):
+        texts(ShardCorpus("out", "ref"))
 
 
 @pytest.mark.parametrize(

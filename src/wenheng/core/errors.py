@@ -11,6 +11,10 @@ class InputError(WenhengError, ValueError):
     """The data cannot be used as it is."""
 
 
+class EmptyError(InputError):
+    """A file has no records, which is a fault unless it is one shard of many."""
+
+
 class SegmentError(InputError):
     """A fault in one segment. The code that knows where the segment came from says so."""
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
-from wenheng.core.errors import InputError, OptionError
+from wenheng.core.errors import EmptyError, InputError, OptionError
 
 BLOCK_BYTES = 1 << 17
 LONGEST_LINE = 100_000_000
@@ -179,7 +179,7 @@ class Source:
                 if whole:
                     yield whole.replace("\r\n", "\n") if "\r" in whole else whole
                 elif not lines:
-                    raise InputError(f"{self.name} is empty.")
+                    raise EmptyError(f"{self.name} is empty.")
             partial.append(text[end:])
             held += len(text) - end
             if held > longest:

@@ -5,10 +5,13 @@ from typing import Any
 from wenheng.core.errors import InputError, suggest
 from wenheng.score.metrics.bleu import BLEU
 from wenheng.score.metrics.chrf import CHRF
+from wenheng.score.metrics.cider import CIDEr
 from wenheng.score.metrics.llamafactory import LlamaFactory
 from wenheng.score.metrics.ter import TER
 from wenheng.score.scorer import Scorer
 from wenheng.score.survey import Survey
+
+_SCALES = {BLEU: 100, CHRF: 100, TER: 100, LlamaFactory: 100, CIDEr: 10}
 
 
 def _text(completion: Any) -> Any:
@@ -25,8 +28,8 @@ def _text(completion: Any) -> Any:
 class Reward:
     """A completion's score against the dataset's `column`, where 1 is a perfect match.
 
-    Scores out of 100 are divided by 100, and an error rate e gives 1 - e. A row whose reference
-    is None gets no reward, which leaves it to the trainer's other reward functions.
+    Scores are divided by the top of their scale, and an error rate e gives 1 - e. A row whose
+    reference is None gets no reward, which leaves it to the trainer's other reward functions.
     """
 
     def __init__(
@@ -36,7 +39,7 @@ class Reward:
         self._scorer = Scorer([metric], keep_think=keep_think)
         [self.__name__] = self._scorer.keys  # the trainer logs the reward under this name
         [parsed] = self._scorer.metrics
-        self._scale = 100 if isinstance(parsed, BLEU | CHRF | TER | LlamaFactory) else 1
+        self._scale = next((top for kind, top in _SCALES.items() if isinstance(parsed, kind)), 1)
         self._is_error = parsed.bind(Survey(), True).lower_is_better
 
     def __call__(self, completions: list[Any], **columns: Any) -> list[float | None]:

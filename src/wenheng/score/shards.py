@@ -8,11 +8,14 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
-from wenheng.core.errors import InputError
+from wenheng.core.errors import EmptyError, InputError
 from wenheng.core.files import Source, StrPath
+from wenheng.core.tables.formats import open_table
+from wenheng.core.tables.table import Field
 from wenheng.score.corpus import Batch
 from wenheng.score.files import FileCorpus, several
 
+LARGEST_EMPTY_SHARD = 100_000  # bytes; larger files are not opened to see
 _NOT_A_FIELD = "The file {} cannot go with folders of shards. Name a field of the shards."
 
 
@@ -62,15 +65,23 @@ def _paired(folders: list[str]) -> list[list[Path]]:
                     f"{shards[i]} would pair with {listed[0][i]}. "
                     "Give the shards of every folder the same numbers or names."
                 )
-    # A job with more workers than rows leaves empty files.
-    return [list(row) for row in zip(*listed, strict=True) if any(map(_size, row))]
+    return [list(row) for row in zip(*listed, strict=True)]
 
 
-def _size(path: Path) -> int:
+def _is_empty(path: Path, encoding: str) -> bool:
+    """A job with more workers than rows leaves files with no bytes, or only a header or schema."""
     try:
-        return path.stat().st_size
+        size = path.stat().st_size
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if size > LARGEST_EMPTY_SHARD:
+        return False
+    try:
+        table = open_table(Source(path.absolute(), encoding))
+        next(table.read([Field(table.fields[0] if table.fields else "", list)]))
+    except InputError as error:  # any other fault is reported when the shard's turn comes
+        return isinstance(error, EmptyError)
+    return False
 
 
 def _open_shard(systems: int, options: dict[str, Any], files: list[str]) -> FileCorpus:
@@ -85,6 +96,8 @@ class ShardCorpus(FileCorpus):
         if not folders:
             raise InputError("No folder of hypotheses was given.")
         paired = _paired([*folders, *map(os.fspath, several(references))])
+        encoding = options.get("encoding", "utf-8")
+        paired = [row for row in paired if not all(_is_empty(path, encoding) for path in row)]
         if not paired:
             raise InputError(f"The files of {folders[0]} are all empty.")
         # Absolute, because a worker on a cluster runs in another folder.

@@ -44,5 +44,6 @@ class Survey(References):
     def reference_batches(self) -> Iterator[list[Any]]:
         raise OptionError(
             "A metric that weighs words by all the references, as cider and idf=true do, cannot "
-            "be counted in parts. Score the whole set in one process, as wenheng.evaluate does."
+            "be counted in parts. Score the whole set in one process, as wenheng.evaluate does, "
+            "or fix the weights first, as CIDEr().fit(refs) does."
         )

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from wenheng.core.errors import InputError
+from wenheng.core.errors import EmptyError, InputError
 from wenheng.core.extras import require
 from wenheng.core.files import Source
 from wenheng.core.tables.nested import NestedTable, descend
@@ -22,7 +22,7 @@ class ArrowTable(NestedTable):
         self.polars = require("polars", "tables", f"Reading {source.name}")
         top = self._load(n_rows=SAMPLE_ROWS)
         if top.is_empty():
-            raise InputError(f"{source.name} has no records.")
+            raise EmptyError(f"{source.name} has no records.")
         nested = [name for name, kind in top.schema.items() if kind.is_nested()]
         sample = top.select(self.polars.nth(top.columns.index(name)) for name in nested).to_dicts()
         super().__init__(source, [dict.fromkeys(top.columns), *sample])
@@ -33,7 +33,7 @@ class ArrowTable(NestedTable):
         with self.source.open() as file:
             start = file.read(6)
             if not start:
-                raise InputError(f"{self.source.name} is empty.")
+                raise EmptyError(f"{self.source.name} is empty.")
             read = polars.read_parquet
             if self.format == "arrow":
                 read = polars.read_ipc if start == b"ARROW1" else polars.read_ipc_stream

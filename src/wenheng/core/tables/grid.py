@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from wenheng.core.errors import InputError
+from wenheng.core.errors import EmptyError, InputError
 from wenheng.core.tables.cells import CellError, as_number
 from wenheng.core.tables.table import BLOCK_RECORDS, Block, Table, count_known, plain
 
@@ -70,7 +70,7 @@ class GridTable(Table):
 
     def set_header(self, header: Header | None) -> None:
         if header is None:
-            raise InputError(f"{self.source.name} is empty.")
+            raise EmptyError(f"{self.source.name} is empty.")
         self.header = header
         self.fields = [name for name in header.names if name]
 

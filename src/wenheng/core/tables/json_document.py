@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from wenheng.core.errors import InputError
+from wenheng.core.errors import EmptyError, InputError
 from wenheng.core.files import Source
 from wenheng.core.tables.json_values import JsonText, skip_space
 from wenheng.core.tables.nested import SAMPLE_RECORDS, NestedTable, as_record
@@ -77,7 +77,7 @@ class JsonDocumentTable(NestedTable):
                 self.held, self.unit = _records_of(values[0], known, self.json), "record"
         sample = [as_record(value) for _, value in islice(self._numbered(), SAMPLE_RECORDS)]
         if not sample:
-            raise InputError(f"{source.name} has no records.")
+            raise EmptyError(f"{source.name} has no records.")
         super().__init__(source, sample)
 
     def _numbered(self) -> Iterator[tuple[int, Any]]:

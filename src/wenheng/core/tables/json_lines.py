@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from wenheng.core.errors import InputError
+from wenheng.core.errors import EmptyError
 from wenheng.core.files import Source
 from wenheng.core.tables.cells import MISSING
 from wenheng.core.tables.json_values import line_values
@@ -42,7 +42,7 @@ class JsonLinesTable(NestedTable):
                 break
             start += text.count("\n")
         if not sample:
-            raise InputError(f"{source.name} is empty.")
+            raise EmptyError(f"{source.name} is empty.")
         super().__init__(source, sample)
 
     def cells(self, fields: Sequence[str]) -> Iterator[Block]:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from wenheng.core.errors import InputError, suggest
+from wenheng.core.errors import EmptyError, InputError, suggest
 from wenheng.core.files import Source
 from wenheng.core.tables.cells import CellError
 
@@ -56,7 +56,7 @@ class Table(ABC):
             pairs = zip(fields, columns, strict=True)
             yield Block(rows, [self._convert(field, cells, rows) for field, cells in pairs])
         if is_empty:
-            raise InputError(f"{self.source.name} has no records.")
+            raise EmptyError(f"{self.source.name} has no records.")
 
     def _convert(self, field: Field, cells: list[Any], rows: Sequence[int]) -> list[Any]:
         try:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any
 
-from wenheng.core.errors import InputError
+from wenheng.core.errors import EmptyError, InputError
 from wenheng.core.extras import require
 from wenheng.core.files import Source
 from wenheng.core.tables.cells import Unreadable
@@ -74,7 +74,7 @@ class WorkbookTable(GridTable):
         calamine = require("python_calamine", "tables", f"Reading {source.name}")
         data = source.whole_bytes()
         if not data:
-            raise InputError(f"{source.name} is empty.")
+            raise EmptyError(f"{source.name} is empty.")
         self.formulas = inspect(data, source.name)
         self.has_merges = not data.startswith(b"mimetype", 30)  # the library has none for ODS
         try:
@@ -90,7 +90,7 @@ class WorkbookTable(GridTable):
         headers = [(find_header(islice(self._rows(s), HEADER_ROWS), known), s) for s in sheets]
         found = [(header, sheet) for header, sheet in headers if header]
         if not found:
-            raise InputError(f"{source.name} is empty.")
+            raise EmptyError(f"{source.name} is empty.")
         header, self.sheet = max(found, key=lambda pair: (pair[0].known, pair[1].height))
         rivals = [sheet.name for other, sheet in found if other.known == header.known]
         if header.known and len(rivals) > 1:

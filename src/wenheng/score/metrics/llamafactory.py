@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from wenheng.core.errors import OptionError
 from wenheng.score.kernels.kernel import Kernel
 from wenheng.score.kernels.llamafactory import MeanBleuKernel, RoundedRougeLKernel, SetRougeKernel
 from wenheng.score.metrics.metric import KernelMetric
@@ -20,6 +21,11 @@ class LlamaFactory(KernelMetric):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if not self.figure:
+            raise OptionError(
+                "Ask for all four numbers with --preset llamafactory, or for one with "
+                f"llamafactory:figure=NAME. Choices: {', '.join(FIGURES)}."
+            )
         self._set("figure", choose("figure", self.figure, FIGURES))
 
     @property
