@@ -6,6 +6,7 @@ import random
 import re
 import secrets
 import signal
+import socket
 import subprocess
 import sys
 
@@ -153,13 +154,51 @@ def test_a_worker_with_another_version_is_refused(ray, folder, monkeypatch):
         on_ray.evaluate(folder)
 
 
-@pytest.mark.parametrize("address", ["the test's cluster", "a private one"])
-def test_the_command_prints_what_the_local_engine_prints(ray, folder, cli, address):
+def test_a_fault_in_the_users_function_is_named(ray, folder):
+    with pytest.raises(wenheng.WenhengError, match="failed: ZeroDivisionError: division by zero"):
+        on_ray.evaluate(folder, lambda hypothesis, reference: 1 / 0)
+
+
+# The command, with the first worker that counts anything killing itself.
+DYING = """
+import os, signal, sys
+from wenheng.cli.main import main
+from wenheng.integrations.ray import scoring
+
+note = sys.argv.pop()
+
+def dying(job, piece):
+    from wenheng.integrations.ray.scoring import _count
+
+    if not os.path.exists(note):
+        open(note, "w").close()
+        os.kill(os.getpid(), signal.SIGKILL)
+    return _count(job, piece)
+
+scoring._count = dying
+main()
+"""
+
+
+def test_the_command_prints_the_local_json_though_its_worker_is_killed(ray, folder, cli):
     arguments = ["score", str(folder), "--ci", "--json"]
-    own = address == "a private one"
+    note = folder.parent / "killed"
     result = subprocess.run(
-        [sys.executable, "-m", "wenheng", *arguments, "--engine", "ray", "--threads", "1"],
-        env=os.environ | {"RAY_ADDRESS": "" if own else ray.test_cluster.address},
+        [sys.executable, "-c", DYING, *arguments, "--engine", "ray", note],
+        env=os.environ | {"RAY_ADDRESS": ray.test_cluster.address},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert note.exists()
+    assert (result.returncode, result.stdout) == (0, cli(*arguments).stdout)
+    assert json.loads(result.stdout)["systems"][0]["segments"] == len(ROWS)
+
+
+def test_without_an_address_the_command_starts_a_private_cluster(ray, folder, cli):
+    arguments = ["score", str(folder / "part-7.jsonl"), "--threads", "1"]
+    result = subprocess.run(
+        [sys.executable, "-m", "wenheng", *arguments, "--engine", "ray"],
         capture_output=True,
         text=True,
         timeout=300,
@@ -167,4 +206,18 @@ def test_the_command_prints_what_the_local_engine_prints(ray, folder, cli, addre
     local = cli(*arguments)
     notes = [re.sub(r"Segments \w+: .*\n", "", run.stderr) for run in (result, local)]  # progress
     assert (result.returncode, result.stdout, notes[0]) == (0, local.stdout, notes[1])
-    assert json.loads(result.stdout)["systems"][0]["segments"] == len(ROWS)
+
+
+@pytest.mark.parametrize(
+    ("form", "message"),
+    [("127.0.0.1:{}", "refused"), ("127.0.0.1", "neither"), ("ray://127.0.0.1:{}", "job submit")],
+)
+def test_a_wrong_address_is_refused_at_once(folder, cli, monkeypatch, form, message):
+    monkeypatch.setattr("ray.is_initialized", lambda: False)
+    monkeypatch.setattr("ray.shutdown", lambda: None)  # the other tests' session stays
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("RAY_ADDRESS", form.format(deaf.getsockname()[1]))
+        result = cli("score", folder, "--engine", "ray")
+    assert result.exit_code == 1
+    assert message in result.stderr

@@ -1,5 +1,7 @@
 """wenheng score"""
 
+import sys
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -100,7 +102,8 @@ def score(
         if engine == "ray":
             from wenheng.integrations import ray
 
-            tally = ray.tally(corpus, scorer, summed=summed, cpus=threads)
+            with redirect_stdout(sys.stderr):  # where Ray announces a lost worker
+                tally = ray.tally(corpus, scorer, summed=summed, cpus=threads)
         if summed:
             comparison = Comparison(tally or scorer.totals(corpus, threads=threads))
         else:

@@ -2,14 +2,17 @@
 
 import logging
 import os
+import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
 from wenheng.core.errors import InputError
 from wenheng.core.extras import require
 
+CONNECT_SECONDS = 10
 # A node that finds a TPU asks the cloud's metadata server about it.
 NODE_OPTIONS = {"include_dashboard": False, "resources": {"TPU": 0}}
 
@@ -66,6 +69,16 @@ def _start_session(ray: Any, cpus: int | None) -> None:
         )
     options = {**NODE_OPTIONS, "num_cpus": cpus} if address == "local" else {}
     try:
+        if address not in ("local", "auto"):
+            _check_listening(address)
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
-    except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
+    except (OSError, ValueError, ray.exceptions.RayError) as error:
         raise InputError(f"Cannot use Ray at the address {address!r}: {error}") from None
+
+
+def _check_listening(address: str) -> None:
+    """Ray would keep trying a wrong address for many minutes."""
+    parts = urlsplit(f"//{address}")
+    if not (parts.hostname and parts.port):
+        raise ValueError("it is neither host:port nor auto.")
+    socket.create_connection((parts.hostname, parts.port), CONNECT_SECONDS).close()

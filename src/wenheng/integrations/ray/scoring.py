@@ -6,6 +6,7 @@ order and are added one by one, which makes even the last digit equal to the loc
 
 import os
 import pickle
+import re
 from array import array
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 # A task costs Ray Data milliseconds, so one should bring more work than that.
 PIECE_BYTES = 2_000_000
 PIECE_ROWS = 16_384
+_EXCEPTION_LINE = re.compile(r"[\w.]+(Error|Exception)(: |$)")
 
 
 class _Pieces(NamedTuple):
@@ -111,8 +113,10 @@ def _map(pieces: _Pieces, work: Callable[[Corpus], Iterator[Any]]) -> Iterator[A
                     raise result
                 yield result
     except import_ray().exceptions.RayError as error:
-        cause = str(error).strip().splitlines()[-1]
-        raise WenhengError(f"A Ray worker failed: {cause}") from error
+        # Ray wraps what a task raised in tracebacks and advice. They stay, as the cause.
+        lines = str(error).strip().splitlines()
+        raised = [line for line in lines if _EXCEPTION_LINE.match(line)]
+        raise WenhengError(f"A Ray worker failed: {(raised or lines)[0]}") from error
 
 
 def _survey(piece: Corpus) -> Iterator[Survey]:
