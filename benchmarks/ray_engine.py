@@ -16,7 +16,6 @@ from harness import Benchmark, best_times, lines
 
 import wenheng
 from wenheng.integrations import ray
-from wenheng.integrations.ray.cluster import connection
 from wenheng.score.corpus import ListCorpus
 from wenheng.score.presets import find_preset
 from wenheng.score.shards import ShardCorpus
@@ -77,7 +76,7 @@ def measure(benchmark: Benchmark, work: str, start_up: float) -> None:
 def main() -> None:
     benchmark = Benchmark(__doc__)
     start = time.perf_counter()
-    with connection():
+    with ray.connection():
         ray.tally(ListCorpus({"system": ["a"]}, ["a"]))
         start_up = time.perf_counter() - start
         benchmark.record(work="Starting Ray and its workers", seconds=round(start_up, 1))
