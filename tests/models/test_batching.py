@@ -2,7 +2,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wenheng.models.batching import Budget, pad, plan_batches
+from wenheng.models.batching import Budget, as_rows, plan_batches
 
 
 @given(st.lists(st.integers(1, 80)), st.integers(1, 200), st.integers(0, 30))
@@ -20,5 +20,5 @@ def test_like_lengths_share_a_batch_and_the_longest_go_first():
 
 
 def test_padding_is_on_the_right():
-    ids, mask = pad([[7], [8, 9]], 0, torch.device("cpu"))
+    ids, mask = as_rows([[7], [8, 9]], 0, torch.device("cpu")).arguments.values()
     assert (ids.tolist(), mask.tolist()) == ([[7, 0], [8, 9]], [[1, 0], [1, 1]])

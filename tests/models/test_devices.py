@@ -34,7 +34,10 @@ def test_running_out_of_memory_comes_with_advice():
 
 
 @pytest.mark.parametrize("kind", ["gpt2", "llama"])
-def test_layers_wide_enough_for_onednn_give_the_same_logits(kind):
+def test_layers_wide_enough_for_onednn_give_the_same_logits(kind, monkeypatch):
+    if not torch.backends.mkldnn.is_available():
+        pytest.skip("this build of torch has no oneDNN")
+    monkeypatch.setattr("wenheng.models.devices._gains_from_onednn", lambda _device: True)
     model = tiny.network(kind, hidden_size=256, intermediate_size=256, initializer_range=0.05)
     for name, weight in model.named_parameters():
         if name.endswith("bias"):

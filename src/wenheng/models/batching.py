@@ -1,9 +1,18 @@
 """Group sequences of like length under a budget of tokens."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from contextlib import nullcontext
+from typing import Any, NamedTuple
 
 import torch
+
+
+class Layout(NamedTuple):
+    """Sequences, arranged for one forward pass."""
+
+    arguments: dict[str, torch.Tensor]
+    paths: Sequence[Sequence[int]]  # where each one's tokens are, along the flattened batch
+    context: Any  # to run the pass in
 
 
 class Budget(NamedTuple):
@@ -32,11 +41,11 @@ def plan_batches(lengths: Sequence[int], budget: Budget) -> Iterator[list[int]]:
         yield batch
 
 
-def pad(
-    sequences: Sequence[list[int]], filler: int, device: torch.device
-) -> tuple[torch.Tensor, torch.Tensor]:
-    """Ids and attention mask. Padding is always on the right, where it moves no position."""
+def as_rows(sequences: Sequence[list[int]], filler: int, device: torch.device) -> Layout:
+    """A row for each sequence. Padding is always on the right, where it moves no position."""
     width = max(map(len, sequences))
     ids = torch.tensor([row + [filler] * (width - len(row)) for row in sequences])
     mask = torch.arange(width) < torch.tensor([len(row) for row in sequences])[:, None]
-    return ids.to(device), mask.long().to(device)
+    arguments = {"input_ids": ids.to(device), "attention_mask": mask.long().to(device)}
+    paths = [range(i * width, i * width + len(row)) for i, row in enumerate(sequences)]
+    return Layout(arguments, paths, nullcontext())

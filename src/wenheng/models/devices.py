@@ -1,11 +1,13 @@
 """Where a model runs, and the conditions that it runs under."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
+from transformers.activations import NewGELUActivation
 
 from wenheng.core.errors import OptionError
 from wenheng.models.errors import ModelError
@@ -89,13 +91,28 @@ def _gains_from_onednn(device: torch.device) -> bool:
     )
 
 
+def _tanh_gelu(x: torch.Tensor) -> torch.Tensor:
+    """0.5 x (1 + tanh u) = x sigmoid(2u), which needs one new tensor where GPT-2's needs eight."""
+    root = math.sqrt(8 / math.pi)
+    return torch.addcmul(x.new_tensor(root), x, x, value=0.044715 * root).mul_(x).sigmoid_().mul_(x)
+
+
 @contextmanager
 def inference(network: Any, memory_advice: str) -> Iterator[None]:
     """Run without dropout, gradients or a caller's autocast, and leave the model as it was."""
     device = network.device
     training = [module for module in network.modules() if module.training]
+    gelus = [
+        module
+        for module in network.modules()
+        if type(module) is NewGELUActivation
+        and "forward" not in vars(module)
+        and network.dtype == torch.float32
+    ]
     for module in training:
         module.training = False
+    for gelu in gelus:
+        vars(gelu)["forward"] = _tanh_gelu
     try:
         with (
             explaining_memory(memory_advice),
@@ -108,3 +125,5 @@ def inference(network: Any, memory_advice: str) -> Iterator[None]:
     finally:
         for module in training:
             module.training = True
+        for gelu in gelus:
+            del gelu.forward

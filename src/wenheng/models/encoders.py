@@ -9,7 +9,7 @@ import transformers
 from torch import Tensor
 
 from wenheng.core.errors import OptionError
-from wenheng.models.batching import budget_for, pad, plan_batches
+from wenheng.models.batching import as_rows, budget_for, plan_batches
 from wenheng.models.devices import choose_device, inference
 from wenheng.models.errors import ModelError
 from wenheng.models.loading import load_model
@@ -90,8 +90,8 @@ class Encoder:
         with inference(network, MEMORY_ADVICE):
             for batch in plan_batches(list(map(len, inputs)), self._budget):
                 filler = self.model.tokenizer.pad_token_id or 0
-                ids, mask = pad([inputs[i] for i in batch], filler, network.device)
-                states = network(input_ids=ids, attention_mask=mask)[0].float()
+                rows = as_rows([inputs[i] for i in batch], filler, network.device)
+                states = network(**rows.arguments)[0].float()
                 if not states.isfinite().all():
                     raise ModelError(
                         f"{self.model.name} gives numbers that are not finite in "

@@ -1,5 +1,6 @@
 """How surprised a causal or masked language model is by texts."""
 
+import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
@@ -11,16 +12,19 @@ import transformers
 
 from wenheng.core.errors import OptionError
 from wenheng.core.progress import report
-from wenheng.models.batching import budget_for, pad, plan_batches
+from wenheng.models.batching import Layout, as_rows, budget_for, plan_batches
 from wenheng.models.devices import choose_device, inference
 from wenheng.models.errors import ModelError
 from wenheng.models.loading import Model, adopt_model, load_config, load_model
 from wenheng.models.predictions import Predictor
+from wenheng.models.trees import as_tree, plan_trees
 from wenheng.models.windows import centred_windows, sliding_windows
 
 MEMORY_ADVICE = "Lower max_length or batch_tokens, set dtype to bfloat16, or use a smaller model."
 # How many inputs are sorted by length together. A masked model has one for every token.
 _INPUTS_AT_ONCE = 8192
+# A tree's mask grows with the square of its size.
+_MOST_TREE_TOKENS = 2048
 
 
 class Surprise(NamedTuple):
@@ -36,6 +40,9 @@ class _Input(NamedTuple):
     targets: list[int]
 
 
+_Batches = Iterator[tuple[list[_Input], Layout]]
+
+
 class LanguageModel(ABC):
     is_masked: bool
     settings: dict[str, Any]  # what the scores depend on, apart from the model
@@ -47,6 +54,7 @@ class LanguageModel(ABC):
             raise OptionError(f"max_length is {max_length}, but {model.name} takes only {limit}.")
         self.max_length = max_length or limit or model.tokenizer_limit
         self._batch_tokens = batch_tokens
+        self._predictors: dict[tuple[Any, ...], Predictor] = {}
 
     @abstractmethod
     def _inputs(self, text: int, ids: list[int]) -> Iterator[_Input]: ...
@@ -55,15 +63,19 @@ class LanguageModel(ABC):
         return ""
 
     def _predictor(self) -> Predictor:
+        """Made anew if the model's owner has moved it or changed its output layer."""
         network = self.model.network
-        return Predictor(network, torch.tensor([[4, 5, 6]], device=network.device))
+        key = network.device, network.dtype, network.get_output_embeddings()
+        if key not in self._predictors:
+            with inference(network, MEMORY_ADVICE):
+                self._predictors = {key: Predictor(network)}
+        return self._predictors[key]
 
     def surprises(
         self, blocks: Iterable[list[str]], count: int | None
     ) -> Iterator[tuple[str, Surprise]]:
         """Each text with its surprise, in order. A block's texts are batched together."""
-        with inference(self.model.network, MEMORY_ADVICE):
-            predictor = self._predictor()
+        predictor = self._predictor()
         texts_done = 0
         for texts in blocks:
             encoded = self.model.encode(texts)
@@ -83,25 +95,31 @@ class LanguageModel(ABC):
     def _run(
         self, predictor: Predictor, inputs: Iterator[_Input]
     ) -> Iterator[tuple[_Input, float]]:
-        tokens = self._batch_tokens if predictor.slices_logits else 1
-        budget = budget_for(self.model.network.device, tokens)
         while group := list(islice(inputs, _INPUTS_AT_ONCE)):
-            for indices in plan_batches([len(item.ids) for item in group], budget):
-                batch = [group[index] for index in indices]
-                yield from zip(batch, self._log_probabilities(predictor, batch), strict=True)
+            for batch, layout in self._batches(predictor, group):
+                values = self._log_probabilities(predictor, batch, layout)
+                yield from zip(batch, values, strict=True)
 
-    def _log_probabilities(self, predictor: Predictor, batch: list[_Input]) -> list[float]:
-        model = self.model
-        with inference(model.network, MEMORY_ADVICE):
+    def _batches(self, predictor: Predictor, inputs: list[_Input]) -> _Batches:
+        device = self.model.network.device
+        budget = budget_for(device, self._batch_tokens if predictor.slices_logits else 1)
+        for indices in plan_batches([len(item.ids) for item in inputs], budget):
+            batch = [inputs[index] for index in indices]
             # Padding is masked, so any id will do; the pad token itself may have no embedding.
-            ids, mask = pad([item.ids for item in batch], 0, model.network.device)
-            places = [
-                row * ids.shape[1] + item.place + step
-                for row, item in enumerate(batch)
-                for step in range(len(item.targets))
-            ]
-            targets = [target for item in batch for target in item.targets]
-            values = predictor(ids, mask, torch.tensor(places), torch.tensor(targets)).cpu()
+            yield batch, as_rows([item.ids for item in batch], 0, device)
+
+    def _log_probabilities(
+        self, predictor: Predictor, batch: list[_Input], layout: Layout
+    ) -> list[float]:
+        model = self.model
+        places = [
+            place
+            for item, path in zip(batch, layout.paths, strict=True)
+            for place in path[item.place : item.place + len(item.targets)]
+        ]
+        targets = [target for item in batch for target in item.targets]
+        with inference(model.network, MEMORY_ADVICE):
+            values = predictor(layout, torch.tensor(places), torch.tensor(targets)).cpu()
         if not values.isfinite().all():
             raise ModelError(
                 f"{model.name} gives probabilities that are zero or not numbers in {model.dtype}. "
@@ -131,6 +149,7 @@ class CausalModel(LanguageModel):
                 "so that the first token scored in each window has some context."
             )
         self._start: list[int]
+        self._switch = model.position_switch
         self._stride = stride or (self.max_length and self.max_length // 2)
         bos = str(model.tokenizer.bos_token or "none") if bos is None else bos
         if str(bos).lower() in ("none", "false"):
@@ -144,25 +163,36 @@ class CausalModel(LanguageModel):
 
     def _predictor(self) -> Predictor:
         predictor = super()._predictor()
-        network = self.model.network
-        one, other = (
-            predictor.logits(torch.tensor([ids], device=network.device))[0].float()
-            for ids in ([4, 5, 6], [4, 7, 8])
-        )
-        change = (one - other).abs().amax(1)
-        if change[0] > change[-1] * max(1e-3, 16 * torch.finfo(network.dtype).eps):
+        if predictor.sees_ahead:
             raise ModelError(
                 f"{self.model.name} sees the tokens that it should predict, so it has no "
                 "perplexity. Load a masked model with AutoModelForMaskedLM for pseudo-perplexity."
             )
         return predictor
 
+    def _batches(self, predictor: Predictor, inputs: list[_Input]) -> _Batches:
+        network = self.model.network
+        size = 0
+        if predictor.takes_trees:
+            budget = budget_for(network.device, self._batch_tokens).tokens
+            size = min(budget, _MOST_TREE_TOKENS, *self.model.spans)
+        # Inputs on either side of the switch must not meet in a batch.
+        switch = self._switch or math.inf
+        longer = [item for item in inputs if len(item.ids) > size]
+        yield from super()._batches(predictor, [i for i in longer if len(i.ids) > switch])
+        yield from super()._batches(predictor, [i for i in longer if len(i.ids) <= switch])
+        shorter = [item for item in inputs if len(item.ids) <= size]
+        for indices in plan_trees([item.ids for item in shorter], size):
+            batch = [shorter[index] for index in indices]
+            yield batch, as_tree([item.ids for item in batch], network.dtype)
+
     def _inputs(self, text: int, ids: list[int]) -> Iterator[_Input]:
         ids = self._start + ids
         size, stride = self.max_length or len(ids), self._stride or len(ids)
         for start, end, first, last in sliding_windows(len(ids), size, stride):
             # Nothing is predicted from a window's last token, so the model need not read it.
-            yield _Input(text, ids[start : end - 1], first - 1 - start, ids[first:last])
+            read = end if end - 1 - start == self._switch else end - 1
+            yield _Input(text, ids[start:read], first - 1 - start, ids[first:last])
 
     def _unscored(self, ids: list[int]) -> str:
         # A token may end inside a character; the rest of that character is scored.

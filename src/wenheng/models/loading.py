@@ -20,6 +20,7 @@ from wenheng.models.errors import ModelError
 _NO_LIMIT = 10**9
 # Half of a pair, as left by output cut inside an emoji. Tokenisers take only valid UTF-8.
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_SPAN = re.compile(r"window(_size)?$|attention_chunk|index_topk")
 _LOAD_ADVICE = "The model does not fit: try dtype bfloat16, another device or a smaller model."
 
 
@@ -50,6 +51,24 @@ class Model:
             if isinstance(limit := getattr(config, key, None), int) and limit > 0:
                 return limit
         return None
+
+    @property
+    def position_switch(self) -> int | None:
+        """The length past which LongRoPE encodes every position of a batch differently."""
+        rope = getattr(self.network.config.get_text_config(), "rope_parameters", None) or {}
+        is_long = rope.get("rope_type") == "longrope"
+        return rope.get("original_max_position_embeddings") if is_long else None
+
+    @property
+    def spans(self) -> list[int]:
+        """The lengths at which attention changes: local windows, chunks and the whole context."""
+        settings = self.network.config.get_text_config().to_dict()
+        local = [
+            value
+            for key, value in settings.items()
+            if _SPAN.search(key) and type(value) is int and value > 0
+        ]
+        return [*local, *filter(None, [self.positions, self.position_switch])]
 
     @property
     def tokenizer_limit(self) -> int | None:

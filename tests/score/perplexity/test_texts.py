@@ -29,6 +29,9 @@ ARCHITECTURES = {
     "mixtral": HEADS | {"num_local_experts": 4},
     "mamba": {"max_position_embeddings": None},
     "roberta": {"is_decoder": True},
+    "mistral": HEADS | {"sliding_window": 6},
+    "gpt_neo": {"attention_types": [[["global", "local"], 1]], "window_size": 6},
+    "lfm2": HEADS | {"layer_types": ["conv", "full_attention"]},
 }
 
 
@@ -57,6 +60,43 @@ def assert_equals_plain_loop(model, tokenizer, texts=TEXTS, **options):
 @pytest.mark.parametrize("kind", ARCHITECTURES)
 def test_equals_a_plain_loop_whatever_the_model_does_to_its_logits(kind, tokenizer):
     assert_equals_plain_loop(tiny.network(kind, **ARCHITECTURES[kind]), tokenizer)
+
+
+@pytest.mark.parametrize("switch", [2, 16, 17, 18])
+def test_a_model_whose_positions_depend_on_the_length(tokenizer, switch):
+    rope = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": [4.0] * 4}
+    model = tiny.network("phi3", rope_parameters=rope, original_max_position_embeddings=switch)
+    assert_equals_plain_loop(model, tokenizer)
+
+
+def test_a_shared_start_is_computed_once_and_nothing_is_padded(tokenizer):
+    model = tiny.network("llama", **HEADS, max_position_embeddings=512)
+    texts = [f"The answer is {'no' * n}." for n in range(1, 20)] * 2
+    assert_equals_plain_loop(model, tokenizer, texts)
+    scorer = wenheng.Perplexity(model, tokenizer)
+    scorer.corpus("First use tries the model out.")
+    shapes = []
+    model.get_input_embeddings().register_forward_pre_hook(lambda _, x: shapes.append(x[0].shape))
+    scorer.corpus(texts)
+    assert shapes == [(1, len(max(texts, key=len)))]
+
+
+def test_a_kept_scorer_follows_its_model_through_training(tokenizer):
+    model = tiny.network("gpt2")
+    scorer = wenheng.Perplexity(model, tokenizer)
+    for change in (lambda: None, lambda: model.lm_head.weight.data.mul_(2), model.double):
+        change()
+        expected = tiny.corpus_perplexity(tiny.plain_loop(model, tokenizer, TEXTS))
+        assert scorer.corpus(TEXTS)["perplexity"] == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "gemma2"])
+def test_half_precision_keeps_its_logits_sliced(kind, tokenizer):
+    model = tiny.network(kind, **ARCHITECTURES[kind]).bfloat16()
+    scorer = wenheng.Perplexity(model, tokenizer)
+    expected = tiny.corpus_perplexity(tiny.plain_loop(model, tokenizer, TEXTS))
+    assert scorer.corpus(TEXTS)["perplexity"] == pytest.approx(expected, rel=0.02)
+    assert scorer._scorer._predictor().slices_logits
 
 
 def test_a_soft_cap_is_found_even_where_short_inputs_do_not_reach_it(tokenizer):
@@ -172,6 +212,7 @@ def test_a_loaded_model_is_left_as_it_came(tokenizer):
         result = wenheng.perplexity(TEXTS, model, tokenizer=tokenizer)
     assert result["perplexity"] == pytest.approx(expected, rel=1e-5)
     assert ([module.training for module in model.modules()], model.config.to_dict()) == before
+    assert not any("forward" in vars(module) for module in model.modules())
     assert not model.lm_head._forward_pre_hooks
     assert tokenizer.pad_token is None
     ids = torch.tensor([[4, 5, 6]])
