@@ -5,7 +5,6 @@ mask make each token see only its own ancestors.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from os.path import commonprefix
 from typing import Any
 
 import torch
@@ -48,7 +47,9 @@ class _SparseAttention(TorchFunctionMode):
 
 
 def _shared(first: list[int], second: list[int]) -> int:
-    return len(commonprefix([first, second]))  # type: ignore[type-var]
+    """The length of their common start."""
+    differences = (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differences, min(len(first), len(second)))
 
 
 def plan_trees(sequences: Sequence[list[int]], size: int) -> Iterator[list[int]]:
@@ -67,7 +68,7 @@ def plan_trees(sequences: Sequence[list[int]], size: int) -> Iterator[list[int]]
 
 
 def as_tree(sequences: Sequence[list[int]], dtype: torch.dtype) -> Layout:
-    """The sequences must be in dictionary order, which puts a token's descendants right after it."""
+    """They must be in dictionary order, which puts a token's descendants right after it."""
     ids: list[int] = []
     depths: list[int] = []
     ends: dict[int, int] = {}  # for each token, where its descendants stop

@@ -164,6 +164,13 @@ def test_a_baseline_from_a_corpus_is_the_mean_of_unrelated_pairs(folder, metric,
         metric.compute_baseline([a, a])
 
 
+def test_pairwise_scores_every_pair(metric):
+    hyps = [*HYPS, ""]
+    expected = [[plain(hyp, ref)[2] for ref in REFS] for hyp in hyps]
+    np.testing.assert_allclose(metric.pairwise(hyps, REFS), expected, atol=1e-5)
+    assert metric.pairwise([], REFS).shape == (0, 3)
+
+
 def test_the_alignment_explains_the_score(metric):
     alignment = metric.align("今天很好", "天气好")
     assert alignment.reference_tokens == ["[CLS]", "天", "气", "好", "[SEP]"]

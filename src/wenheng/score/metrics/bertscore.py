@@ -13,7 +13,7 @@ from wenheng.score.bertscore.language import MODELS, MULTILINGUAL, default_model
 from wenheng.score.bertscore.layers import tuned_layer
 from wenheng.score.bertscore.references import references_in
 from wenheng.score.columns import as_column, as_text
-from wenheng.score.corpus import Batch, ReferenceList, References
+from wenheng.score.corpus import Batch, ListCorpus, ReferenceList, References
 from wenheng.score.measure import Measure
 from wenheng.score.metrics.metric import Metric
 from wenheng.score.options import check_range, choose
@@ -146,6 +146,19 @@ class BERTScore(Metric):
             model=model, layer=layer, idf=self.idf, baseline=baseline, dtype=self.dtype
         )
         return BertScoreMeasure(settled.spec(), encoder, weights, baseline)
+
+    def pairwise(self, hyps: Any, refs: Any) -> Any:
+        """A NumPy matrix whose [i, j] is the F1 of hyps[i] against refs[j] alone."""
+        import numpy as np
+
+        from wenheng.score.pairwise import checked_texts
+
+        hyps, refs = checked_texts(hyps, "hyps", False), checked_texts(refs, "refs", False)
+        if not (hyps and refs):
+            return np.empty((len(hyps), len(refs)))
+        # As systems of one corpus, the hypotheses share one model, one idf table and one embedding.
+        corpus = ListCorpus({str(i): [text] * len(refs) for i, text in enumerate(hyps)}, refs)
+        return self._scorer.tally(corpus, per_segment=True).columns[0].segment_scores().T
 
     def compute_baseline(self, texts: Any) -> Baseline:
         """The mean precision, recall and F1 of random pairs of these texts, for `baseline`."""
