@@ -11,6 +11,7 @@ from tests.score.test_real_data import summaries, translations
 from tests.strategies import corpora, texts, words
 from wenheng import CIDEr, InputError
 
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 REFS = ["今天天气不好", "我们中午见面", "他喜欢喝绿茶"]
 
 
@@ -47,7 +48,9 @@ def test_defaults_equal_pycocoevalcap_on_real_outputs(data, name):
 
     def spaced(text):
         return " ".join(
-            regex.findall(r"\p{Han}|[[\p{L}\p{M}\p{N}]--\p{Han}]+", text.lower(), regex.V1)
+            regex.findall(
+                rf"[{UNSPACED}]|[[\p{{L}}\p{{N}}]--[{UNSPACED}]]+", text.lower(), regex.V1
+            )
         )
 
     expected = coco(list(map(spaced, hyps)), [list(map(spaced, entry)) for entry in refs])

@@ -118,6 +118,9 @@ def test_wordnet_may_be_a_folder_or_a_zip_file_that_the_user_names(tmp_path):
         score = METEOR(wordnet=location).sentence("big car", "great auto")
         assert score.details["precision"] == 0.5
         assert "|wordnet=other-" in score.signature
+    (folder / "data.adj").write_bytes(b"")
+    with pytest.raises(InputError, match="is damaged: its entry for 'big'"):
+        METEOR(wordnet=tmp_path / "corpora").sentence("big car", "great auto")
 
 
 def test_a_missing_wordnet_says_what_to_do(tmp_path, monkeypatch):
