@@ -58,7 +58,7 @@ def race(benchmark: Benchmark, name: str, hyps: list[str], refs: list[list[str]]
     # NLTK has its WordNet loaded and its synsets cached in both races.
     for work, ours, peer, theirs, target in [
         (f"METEOR, {name}", meteor, "nltk", nltk, TARGET),
-        (f"METEOR, {name}, loading WordNet too", meteor_from_cold, "nltk", nltk, None),
+        (f"METEOR, {name}, loading WordNet too", meteor_from_cold, "nltk", nltk, TARGET),
         (f"CIDEr-D, {name}", cider, "pycocoevalcap", coco, TARGET),
     ]:
         if benchmark.wants(work):

@@ -73,7 +73,8 @@ def score(
 
     \b
     Metrics: bleu, chrf, chrf++, ter, rouge1 to rouge9, rougeL, rougeLsum,
-    rougeW, rougeS, rougeSU, deltableu, cer, wer, exact, f1, bertscore.
+    rougeW, rougeS, rougeSU, deltableu, cer, wer, exact, f1, meteor, cider,
+    bertscore.
     """
     from wenheng.score.comparison import Comparison, compare
     from wenheng.score.scorer import DEFAULT_METRICS, Scorer

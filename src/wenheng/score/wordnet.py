@@ -27,7 +27,7 @@ class WordNet:
         self.location = location
         files = dict(_read(Path(location)))
         self._parts = [
-            PartOfSpeech(*(files[name.format(part)] for name in _NAMES), endings)
+            PartOfSpeech(endings, *(files[name.format(part)] for name in _NAMES))
             for part, endings in _ENDINGS.items()
         ]
         version = re.search(rb"WordNet (\d[\d.]*) Copyright", files["data.noun"][:4000])

@@ -47,6 +47,8 @@ def mrr(run, qrels="qrels", **options):
         ("  {0}\tQ0  {1} 0\t{3:e} tag \r", "\ufeff"),
         ("\ufeff" + TREC, ""),
         ("{0} Q0 {1} {2} {3}", ""),
+        ("{0}\tQ0\t{1}\t{2}\t{3}\t2 stages", ""),
+        ("{0} Q0 {1}\t{2}\t{3}\ttag", ""),
         ("{0},Q0,{1},{2},{3},tag,,", ",,,\n"),
         ("{0}\t{1}\t{2}", ""),
         ("{0} {1} {2}", ""),
@@ -135,6 +137,7 @@ def test_a_run_may_carry_its_own_grades(header):
         ('{"id": "q", "ranking": ["a", "a"]}\n{"id": "r", "ranking": []}', "line 1: 'a' is listed"),
         ('{"q": {"a": 1, "a": 2}}', "'a' is listed twice"),
         ("# nothing\n", "is empty"),
+        ("qid,docid,score\n", "has no query"),
     ],
 )
 def test_a_faulty_run_is_refused_with_its_line(text, message):

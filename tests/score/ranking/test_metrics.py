@@ -1,5 +1,5 @@
 import math
-import shutil
+import os
 import subprocess
 from collections import defaultdict
 from itertools import permutations
@@ -82,7 +82,7 @@ def test_mrr_is_cut_after_sorting(run, qrels, k):
 
 
 @pytest.mark.compiled
-@pytest.mark.skipif(not shutil.which("trec_eval"), reason="needs trec_eval 10 on PATH")
+@pytest.mark.skipif("TREC_EVAL" not in os.environ, reason="set TREC_EVAL to trec_eval 10's path")
 @given(
     st.dictionaries(
         queries,
@@ -95,7 +95,7 @@ def test_equals_trec_eval_10(tmp_path, run, qrels):
     files = write_trec(tmp_path, run | {next(iter(qrels)): next(iter(run.values()))}, qrels)
 
     def trec_eval(*options):
-        command = ["trec_eval", "-c", "-q", *options, *files[::-1]]
+        command = [os.environ["TREC_EVAL"], "-c", "-q", *options, *files[::-1]]
         return parse_trec_eval(subprocess.check_output(command, encoding="utf-8"))
 
     assert_equal_by_query(rank_queries(*files, PEER_NAMES), trec_eval("-m", "all_trec"), 5.1e-5)

@@ -46,6 +46,7 @@ def test_lists_of_ranks():
     [
         ([1, 0], None, "run[1] is 0, but ranks are whole numbers from 1"),
         ([0.5], None, "run[0] is 0.5"),
+        ([10**400], None, "ranks are whole numbers"),
         ([], None, "run is empty"),
         ({"q": ["a"]}, None, "has no gold answers of its own"),
         ({"q": {"a": float("nan")}}, {"q": "a"}, "for query 'q', the score nan is not a number"),

@@ -34,7 +34,7 @@ def line_with(file: bytes, key: bytes) -> bytes:
 class PartOfSpeech:
     """`endings` are the ones that WordNet's morphy tries, each written inflected>base."""
 
-    def __init__(self, index: bytes, data: bytes, exceptions: bytes, endings: str) -> None:
+    def __init__(self, endings: str, index: bytes, data: bytes, exceptions: bytes) -> None:
         self.index = index
         self.data = data
         self.endings = [rule.split(b">") for rule in endings.encode().split()]

@@ -55,8 +55,8 @@ def _separator(lines: list[str]) -> str:
     if len(words) >= 4 and words[1].upper() in ("Q0", "0") and not words[0].endswith((",", ";")):
         # Some programs mix tabs and spaces in TREC's formats.
         rows = [_split(line, "\t") for line in lines]
-        has_spaced_ids = any(" " in row[0] + row[2] for row in rows if len(row) in (4, 6))
-        return "\t" if has_spaced_ids and len(set(map(len, rows))) == 1 else " "
+        is_tabbed = len(set(map(len, rows))) == 1 and rows[0][1:2] == words[1:2] and rows[0][3:]
+        return "\t" if is_tabbed and any(" " in field for row in rows for field in row) else " "
     if in_most("\t"):
         return "\t"
     marks = list(filter(in_most, ";,|"))

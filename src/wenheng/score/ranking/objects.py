@@ -20,6 +20,11 @@ MOST_COLUMNS = 20  # a dict with more keys is one of queries
 FRAME_ROWS = 65_536  # converted to Python objects at a time
 
 
+def _is_rank(value: Any) -> bool:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    return bool(is_number and 1 <= value < 2**53 and value % 1 == 0)
+
+
 class Listed(Entries):
     """One entry for each query, in order."""
 
@@ -45,7 +50,7 @@ class Listed(Entries):
         for index, rank in enumerate(self.entries):
             if rank is None or (isinstance(rank, float) and (rank != rank or rank == inf)):
                 outcome = Outcome([], 0)
-            elif type(rank) is not bool and isinstance(rank, Real) and rank % 1 == 0 < float(rank):
+            elif _is_rank(rank):
                 whole = int(float(rank))
                 outcome = Outcome([(whole, 1, whole, whole)], whole)
             else:

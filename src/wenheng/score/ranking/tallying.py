@@ -94,7 +94,7 @@ def _read_qrels(sources: Sequence[Entries]) -> Qrels:
                     "earlier run. Runs that are compared must share them."
                 )
     if not judged:
-        raise InputError(f"There is nothing to score: {sources[0].name} has no query.")
+        raise InputError(f"{sources[0].name} has no query, so there is nothing to score.")
     return judged
 
 
@@ -103,6 +103,8 @@ def _read_run(run: Entries, judged: Qrels, qrels: Entries) -> Outcomes:
         return Outcome(postings.locate(judged.get(query, {})), postings.count)
 
     outcomes = run.by_query(locate)
+    if not outcomes:
+        raise InputError(f"{run.name} has no query, so there is nothing to score.")
     _check_pairing(run, qrels)
     return outcomes
 
