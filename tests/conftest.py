@@ -1,5 +1,7 @@
 import importlib.machinery as machinery
+import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -63,3 +65,45 @@ def cli(tmp_path, monkeypatch):
     return lambda *arguments, **options: CliRunner().invoke(
         main, list(map(str, arguments)), catch_exceptions=False, **options
     )
+
+
+_RANK = """
+import json, os, sys
+import torch.distributed as distributed
+
+store, argument = json.loads(sys.argv[1])
+rank, size = (int(os.environ[name]) for name in ("RANK", "WORLD_SIZE"))
+distributed.init_process_group("gloo", f"file://{store}", rank=rank, world_size=size)
+exec(sys.argv[2])
+distributed.barrier()
+distributed.destroy_process_group()
+"""
+
+
+@pytest.fixture
+def ranks(tmp_path):
+    """Runs code on a gloo rank for each `argument`, on loopback, and returns what each printed."""
+    started = []
+
+    def run(code, arguments):
+        for rank, argument in enumerate(arguments):
+            settings = {
+                **dict.fromkeys(["RANK", "LOCAL_RANK"], str(rank)),
+                **dict.fromkeys(["WORLD_SIZE", "LOCAL_WORLD_SIZE"], str(len(arguments))),
+                "MASTER_ADDR": "127.0.0.1",
+                "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
+                "HF_HUB_OFFLINE": "1",
+                "OMP_NUM_THREADS": "1",
+            }
+            given = json.dumps([str(tmp_path / "store"), argument])
+            command = [sys.executable, "-c", _RANK, given, code]
+            started.append(
+                subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | settings)
+            )
+        printed = [process.communicate(timeout=180)[0] for process in started]
+        assert [process.returncode for process in started] == [0] * len(started)
+        return printed
+
+    yield run
+    for process in started:
+        process.kill()

@@ -1,8 +1,5 @@
 import json
-import os
 import pickle
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given
@@ -143,12 +140,9 @@ def test_ids_weights_and_functions_work_as_in_evaluate():
 
 
 RANK = """
-import json, sys
-import torch.distributed as distributed
 import wenheng
 
-rank, store, metrics, batches = json.loads(sys.argv[1])
-distributed.init_process_group("gloo", f"file://{store}", rank=rank, world_size=3)
+metrics, batches = argument
 accumulator = wenheng.Accumulator(metrics)
 for batch in batches:
     accumulator.update(*batch)
@@ -158,26 +152,13 @@ try:
     wenheng.Accumulator("bleu" if rank else "chrf").compute(all_ranks=True)
 except wenheng.OptionError as error:
     print(json.dumps([scores, [s.signature for s in scores.values()], str(error)]))
-distributed.destroy_process_group()
 """
 
 
 @pytest.mark.compiled
-def test_ranks_agree_though_one_saw_english_one_chinese_and_one_nothing(tmp_path):
-    loopback = {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
-    ranks = [
-        subprocess.Popen(
-            [sys.executable, "-c", RANK, json.dumps([rank, str(tmp_path / "store"), METRICS, own])],
-            stdout=subprocess.PIPE,
-            env=os.environ | loopback,
-        )
-        for rank, own in enumerate([[], [ENGLISH], [CHINESE]])
-    ]
-    try:
-        outputs = [json.loads(rank.communicate(timeout=180)[0]) for rank in ranks]
-    finally:
-        for rank in ranks:
-            rank.kill()
+def test_ranks_agree_though_one_saw_english_one_chinese_and_one_nothing(ranks):
+    printed = ranks(RANK, [[METRICS, own] for own in ([], [ENGLISH], [CHINESE])])
+    outputs = list(map(json.loads, printed))
     wanted = wenheng.evaluate(*BOTH, METRICS)
     scores, signed, refusal = outputs[0]
     assert outputs[0] == outputs[1] == outputs[2]

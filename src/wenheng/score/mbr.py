@@ -8,7 +8,6 @@ import numpy as np
 from wenheng.core.errors import InputError, OptionError
 from wenheng.score.corpus import ReferenceList
 from wenheng.score.kernels.think import final_answers
-from wenheng.score.metrics.metric import KernelMetric
 from wenheng.score.pairwise import checked_texts
 from wenheng.score.registry import parse_metric
 
@@ -25,7 +24,7 @@ def mbr(
     with no answer neither wins nor votes, unless none has an answer.
     """
     metric = parse_metric(metric)
-    if not isinstance(metric, KernelMetric) or getattr(metric, "pretokenized", False):
+    if not hasattr(metric, "pairwise") or getattr(metric, "pretokenized", False):
         raise OptionError(f"mbr needs a pairwise metric of texts, such as chrf, not {metric.name}.")
     texts: list[str] = checked_texts(candidates, "candidates", False)
     if not texts:
@@ -39,10 +38,11 @@ def mbr(
     weights = np.array(list(votes.values()), dtype=float)
     if metric.bind(ReferenceList(distinct), True).lower_is_better:
         weights = -weights
+    options = {"threads": threads} if metric.has_kernel else {}
     step = max(MOST_CELLS // len(distinct), 1)
     utilities = np.concatenate(
         [
-            metric.pairwise(distinct[start : start + step], distinct, threads=threads) @ weights
+            metric.pairwise(distinct[start : start + step], distinct, **options) @ weights
             for start in range(0, len(distinct), step)
         ]
     )

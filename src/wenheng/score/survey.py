@@ -42,8 +42,9 @@ class Survey(References):
         return survey
 
     def reference_batches(self) -> Iterator[list[Any]]:
+        yield from ()  # a metric may ask for them; only reading them is refused
         raise OptionError(
-            "A metric that weighs words by all the references, as cider and idf=true do, cannot "
-            "be counted in parts. Score the whole set in one process, as wenheng.evaluate does, "
-            "or fix the weights first, as CIDEr().fit(refs) does."
+            "This metric needs all the references at once, so it cannot be counted in parts. "
+            "Score the whole set in one process, as wenheng.evaluate does. Or else give bertscore "
+            "a model or lang and no idf, and fix cider's weights with CIDEr().fit(refs)."
         )

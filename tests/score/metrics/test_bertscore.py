@@ -1,6 +1,7 @@
 import json
 import math
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -225,3 +226,14 @@ def test_from_the_command_line(cli, folder, metric):
     scores = [system["scores"][0] for system in json.loads(result.stdout)["systems"]]
     assert [s["score"] for s in scores] == pytest.approx([metric.corpus(HYPS, REFS), 1])
     assert {"precision", "recall"} <= set(scores[0]["details"])
+
+
+def test_it_can_be_counted_in_parts_and_choose_a_consensus(metric):
+    hyps, refs = HYPS, REFS
+    accumulator = wenheng.Accumulator(metric)
+    for part in (slice(2), slice(2, None)):
+        accumulator.update(hyps[part], refs[part])
+    assert accumulator.compute()["bertscore"] == pytest.approx(metric.corpus(hyps, refs), abs=1e-6)
+    with pytest.raises(wenheng.OptionError, match="counted in parts"):
+        wenheng.Accumulator(replace(metric, idf=True)).update(hyps, refs)
+    assert wenheng.mbr([hyps[0], hyps[1], hyps[1]], metric) == hyps[1]
