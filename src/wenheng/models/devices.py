@@ -87,6 +87,7 @@ def _gains_from_onednn(device: torch.device) -> bool:
         device.type == "cpu"
         and bool(torch.backends.mkldnn.enabled)
         and torch.backends.cpu.get_cpu_capability() == "AVX512"
+        and "AMD" in getattr(torch.cpu, "get_capabilities", dict)().get("cpu_name", "")
         and hasattr(torch.ops.mkldnn, "_linear_pointwise")
     )
 
