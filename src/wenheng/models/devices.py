@@ -87,7 +87,8 @@ def _gains_from_onednn(device: torch.device) -> bool:
         device.type == "cpu"
         and bool(torch.backends.mkldnn.enabled)
         and torch.backends.cpu.get_cpu_capability() == "AVX512"
-        and "AMD" in getattr(torch.cpu, "get_capabilities", dict)().get("cpu_name", "")
+        and hasattr(torch.cpu, "get_capabilities")
+        and "AMD" in torch.cpu.get_capabilities()["cpu_name"]
         and hasattr(torch.ops.mkldnn, "_linear_pointwise")
     )
 
