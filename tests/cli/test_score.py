@@ -158,3 +158,17 @@ def test_ctrl_c_stops_a_long_pair(score):
             assert process.stderr.read().strip() == b"Interrupted."
         finally:
             process.kill()
+
+
+def test_the_file_that_takes_the_printed_results_is_not_replaced(cli):
+    arguments = ["score", write("a.txt", GOOD), "-r", write("r.txt", REFS)]
+    with Path(write("log.txt", ["earlier"])).open("a") as log:
+        done = subprocess.run([*COMMAND, *arguments, "--per-segment", "log.txt"], stdout=log)
+    assert (done.returncode, Path("log.txt").read_text()) == (1, "earlier\n")
+
+
+@pytest.mark.parametrize(("flags", "printed"), [([], b"\\u6a21"), (["--json"], "模".encode())])
+def test_a_chinese_name_can_be_printed_to_a_western_code_page(cli, monkeypatch, flags, printed):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    arguments = ["score", write("模.txt", GOOD), "-r", write("r.txt", REFS), *flags]
+    assert printed in subprocess.check_output([*COMMAND, *arguments])

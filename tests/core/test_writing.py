@@ -24,3 +24,11 @@ def test_an_input_is_not_overwritten_under_another_name(tmp_path):
         check_output(tmp_path / "link.txt", [tmp_path / "in.txt"])
     with pytest.raises(InputError, match="there is no folder"):
         check_output(tmp_path / "missing/out.txt")
+
+
+def test_a_private_file_stays_private(tmp_path):
+    path = tmp_path / "out.txt"
+    path.touch(0o600)
+    with writing(path) as file:
+        file.write("new")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)

@@ -1,6 +1,7 @@
 import csv
 import json
 
+import pandas
 import pytest
 
 import wenheng
@@ -101,3 +102,38 @@ def test_segment_files_hold_each_segments_own_score(tmp_path):
 )
 def test_short_names_stay_unique(names, expected):
     assert short_names(names) == expected
+
+
+def test_groups_call_a_judge_no_more_often_and_share_the_rule_for_think_blocks():
+    def judge(hypothesis, reference):
+        calls.append(hypothesis)
+        return 1.0
+
+    calls = []
+    systems = {"model": ["今天很好", "<think>hm</think>the cat", "明天", "it rained"]}
+    refs = ["<think>嗯</think>今天天气真的很不好啊", *REFS[1:]]
+    comparison = wenheng.compare(systems, refs, ["wer", judge, "cider"], group_by="a b c d".split())
+    assert len(calls) == 4
+    score = comparison.groups["b"].results()[0].scores["wer"]
+    assert score.signature.startswith("wer:tokenize=none|refs=1|think=kept|")
+    assert (score.details["edits"], "think_segments" in score.details) == (5, False)
+
+
+@pytest.mark.parametrize("missing", [None, float("nan"), pandas.NA])
+def test_a_missing_label_is_no_name(missing):
+    labels = [missing, "x", "x", "y"]
+    assert list(wenheng.compare(SYSTEMS, REFS, group_by=labels).groups) == ["(none)", "x", "y"]
+    with pytest.raises(wenheng.InputError, match="label to cluster by is empty"):
+        wenheng.compare(SYSTEMS, REFS, cluster_by=labels)
+
+
+def test_own_scores_may_be_tiny_and_have_any_name(tmp_path):
+    scores = {"system": {"weak": [2e-6] * 4, "strong": [1e-6] * 4}}
+    comparison = wenheng.compare(SYSTEMS, REFS, scores=scores, lower_is_better="system")
+    assert "0.00000100*" in comparison.table()
+    comparison.write_segments(tmp_path / "a.tsv")
+    with (tmp_path / "a.tsv").open(encoding="utf-8-sig") as file:
+        first = next(csv.DictReader(file, delimiter="\t"))
+    assert (first["system"], first["system_score"]) == ("weak", "2e-06")
+    with pytest.raises(wenheng.InputError, match="use the suffix"):
+        comparison.write_segments(tmp_path / "a.xlsx")

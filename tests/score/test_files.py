@@ -90,10 +90,12 @@ def test_references_come_from_lists_numbered_fields_and_several_files():
 
 
 @pytest.mark.parametrize("cell", ['["it\'s", "b"]', "['it\\'s', 'b']", "[\"it's\" 'b']"])
-def test_a_list_printed_in_a_cell_is_a_list_only_under_a_plural_name(cell):
+def test_a_list_printed_in_a_cell_is_a_list_unless_the_task_is_to_write_one(cell):
     row = 'h,"' + cell.replace('"', '""') + '"'
     assert segments(write("a.csv", "pred,references", row)) == [("h", ["it's", "b"])]
-    assert segments(write("a.csv", "pred,reference", row)) == [("h", cell)]
+    assert segments(write("a.csv", "pred,reference", row)) == [("h", ["it's", "b"])]
+    assert segments(write("a.csv", "pred,reference", "[]" + row[1:])) == [("[]", cell)]
+    assert segments(write("a.csv", "pred,reference", row, "h,r")) == [("h", cell), ("h", "r")]
 
 
 def test_names_are_the_paths_or_the_fields_of_one_file():
@@ -302,3 +304,29 @@ def test_real_files_need_no_option(data):
     assert [result.segments for result in Scorer("rouge1").score(realsumm)] == [100] * 25
     assert {len(row[-1]) for row in segments(data / "dialogsum/bart.jsonl")} == {3}
     assert FileCorpus(data / "lcsts-human/PG.jsonl").ids()[0] == "000002"
+
+
+def test_a_row_of_data_with_usual_names_in_it_is_no_header():
+    rows = ["src,system,human", "cat,cat,cat", "reply,response,answer", "fish,fish,fish"]
+    with pytest.raises(InputError, match="header row has: src, system, human"):
+        FileCorpus(write("a.csv", *rows))
+
+
+@pytest.mark.parametrize("end", ["", "\t"])
+def test_a_trailing_tab_does_not_turn_quotation_marks_into_quoting(end):
+    rows = ["pred\tref", '"Stop\tStop', "ok\tok", 'he is 6"\tsix' + end]
+    assert segments(write("a.tsv", *rows)) == [('"Stop', "Stop"), ("ok", "ok"), ('he is 6"', "six")]
+
+
+@pytest.mark.parametrize("name", ["reference", "answer"])
+def test_a_file_of_references_is_not_taken_for_a_system(name):
+    system = table("a.jsonl", prediction=["a c"], **{name: ["a b"]})
+    with pytest.raises(InputError, match=f'"{name}" looks like the reference'):
+        FileCorpus([system, table("gold.jsonl", **{name: ["a b"]})])
+
+
+def test_swapped_files_are_refused_unless_their_fields_are_named():
+    paths = table("a.jsonl", reference=["a"]), table("b.jsonl", prediction=["b"])
+    with pytest.raises(InputError, match="--hyp-field"):
+        FileCorpus(*paths)
+    assert FileCorpus(*paths, hyp_field="reference", ref_field="prediction").names == ["a.jsonl"]

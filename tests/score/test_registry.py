@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from wenheng import BLEU, CHRF, ROUGE, TER, OptionError
+from wenheng import BLEU, CHRF, ROUGE, TER, OptionError, evaluate
 from wenheng.score.registry import parse_metric
 
 
@@ -28,6 +28,9 @@ def test_a_spec_names_a_metric_with_its_options(spec, metric):
     ("spec", "message"),
     [
         ("blue", "Did you mean bleu?"),
+        ("rouge", "Name a variant"),
+        ("ROUGE-SU4", "Did you mean rougeSU:skip=4?"),
+        ("bleu-2", "Did you mean bleu:max_ngram_order=2?"),
         ("rougeLsun", "Did you mean rougeLsum?"),
         ("bleu:tokenise=zh", "Did you mean tokenize?"),
         ("bleu:order=2", "Did you mean max_ngram_order?"),
@@ -52,3 +55,22 @@ def test_a_bad_spec_says_what_would_do(spec, message):
 def test_a_string_is_not_taken_for_a_switch():
     with pytest.raises(OptionError, match="lowercase must be true or false"):
         BLEU(lowercase="false")
+
+
+def test_a_mistyped_keyword_gets_the_nearest():
+    with pytest.raises(OptionError, match="Did you mean tokenize"):
+        BLEU(tokenise="zh")
+
+
+@pytest.mark.parametrize("asked", ["ROUGE-L", "rouge_l:stem", "chrf:word_order=2"])
+def test_a_score_is_found_by_the_name_that_asked_for_it(asked):
+    scores = evaluate(["a b"], ["a c"], [asked, "ter"])
+    assert scores[asked] is next(iter(scores.values()))
+
+
+def test_a_signature_that_kept_think_blocks_keeps_them_again():
+    pair = ["<think>hm</think>yes"], ["yes"]
+    kept, stripped = (evaluate(*pair, "exact", keep_think=keep)["exact"] for keep in (True, False))
+    assert evaluate(*pair, kept.signature)["exact"] == kept == 0
+    with pytest.raises(OptionError, match="think=stripped"):
+        evaluate(*pair, stripped.signature, keep_think=True)

@@ -92,3 +92,15 @@ def test_one_file_of_values_is_not_reused_for_every_shard():
         ShardCorpus("out", "ref", ref_weights="values.txt")
     with pytest.raises(wenheng.InputError, match="cannot go with folders"):
         ShardCorpus("out", "ref").shared_column("values.txt")
+
+
+def test_an_output_may_not_join_the_shards(cli):
+    write({"out/0.csv": "pred,ref\na,b\n"})
+    result = cli("score", "out", "--per-segment", "out/scores.csv")
+    assert (result.exit_code, "next run would read it" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(("reference", "is_noted"), [("b", True), ("d", False)])
+def test_a_folder_of_systems_gets_a_note(cli, reference, is_noted):
+    write({"out/x.csv": "pred,ref\na,b\n", "out/y.csv": f"pred,ref\nc,{reference}\n"})
+    assert ("together as one system" in cli("score", "out").stderr) is is_noted

@@ -28,7 +28,14 @@ class Inputs(NamedTuple):
         if any(map(isdir, self.hypotheses + self.references)):
             from wenheng.score.shards import ShardCorpus
 
-            return ShardCorpus(**self._asdict())
+            corpus = ShardCorpus(**self._asdict())
+            if corpus.repeats_references():
+                click.echo(
+                    f"{self.hypotheses[0]}: its files share their references, but are scored "
+                    "together as one system. To compare them, name the files, not the folder.",
+                    err=True,
+                )
+            return corpus
         return FileCorpus(**self._asdict())
 
 

@@ -28,6 +28,10 @@ class LazyGroup(click.Group):
             return super().invoke(ctx)
         except WenhengError as error:
             raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            raise click.ClickException(str(error)) from None
         except MemoryError:
             raise click.ClickException("Out of memory. Score fewer or shorter texts.") from None
         except KeyboardInterrupt:

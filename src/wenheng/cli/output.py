@@ -1,5 +1,6 @@
 """The options for intervals and tables that commands share, and the printing of results."""
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -84,6 +85,9 @@ class Output(NamedTuple):
         if self.as_json:
             import json
 
-            click.echo(json.dumps(comparison.to_dict(), ensure_ascii=False, indent=2))
+            text = json.dumps(comparison.to_dict(), ensure_ascii=False, indent=2)
+            click.echo(text.encode("utf-8", "backslashreplace"))
         else:
-            click.echo(comparison.table(self.table_format))
+            encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+            table = comparison.table(self.table_format)
+            click.echo(table.encode(encoding, "backslashreplace").decode(encoding))

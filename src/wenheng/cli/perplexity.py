@@ -43,11 +43,11 @@ def perplexity(
     token log-probabilities instead. A masked model gives pseudo-perplexity.
     """
     from wenheng.core.files import Source
-    from wenheng.core.writing import check_output
     from wenheng.score.comparison import Comparison
     from wenheng.score.perplexity.files import tally_logprob_file, tally_text_file
     from wenheng.score.perplexity.result import Perplexities, with_intervals
     from wenheng.score.perplexity.texts import Perplexity
+    from wenheng.score.segment_file import check_records_output
 
     output = Output.take(options)
     given = [key for key, value in options.items() if value is not None and value is not False]
@@ -57,7 +57,7 @@ def perplexity(
         raise click.UsageError("--scale is for a file of log-probabilities; drop it or --model.")
     source = Source(file, encoding)
     if per_segment:
-        check_output(per_segment, [source.path])
+        check_records_output(per_segment, [source.path])
     with showing_progress():
         if given:
             tally = tally_text_file(source, Perplexity(**options), field)

@@ -48,13 +48,14 @@ def rank(
     Metrics: mrr, map, ndcg, precision, recall and hits, each with an optional @k.
     """
     from wenheng.core.files import Source
-    from wenheng.core.writing import check_output
     from wenheng.score.ranking.metrics import DEFAULT_METRICS
     from wenheng.score.ranking.tallying import tally_runs
 
     output = Output.take(options)
     if per_query:
-        check_output(per_query, [Source(path).path for path in (*runs, qrels) if path])
+        from wenheng.score.segment_file import check_records_output
+
+        check_records_output(per_query, [Source(path).path for path in (*runs, qrels) if path])
     # A file that is given twice is two systems, so it needs two names.
     named = {f"{r} ({i})" if r in runs[: i - 1] else r: r for i, r in enumerate(runs, 1)}
     with showing_progress():

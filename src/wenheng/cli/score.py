@@ -92,13 +92,16 @@ def score(
     corpus = inputs.corpus()
     columns = _read_columns(corpus, options)
     ci = output.wants_ci(len(corpus.names), implied="cluster_by" in columns or bool(report))
-    written = [path for path in (per_segment, report) if path]
-    for i, path in enumerate(written):
+    if per_segment:
+        from wenheng.score.segment_file import check_records_output
+
+        check_records_output(per_segment, corpus.paths)
+    if report:
         from wenheng.core.writing import check_output
 
-        check_output(path, [*corpus.paths, *written[:i]])
+        check_output(report, filter(None, [*corpus.paths, per_segment]))
     with showing_progress():
-        summed = not (ci or columns or written)
+        summed = not (ci or columns or per_segment or report)
         tally = None
         if engine == "ray":
             from wenheng.integrations import ray

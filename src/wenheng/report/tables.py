@@ -150,7 +150,7 @@ def as_latex(table: Table) -> str:
     )
 
 
-def write_csv(file: Any, rows: Iterable[Iterable[Any]]) -> None:
+def write_csv(file: Any, rows: Iterable[Iterable[Any]], separator: str = ",") -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     import csv
 
@@ -158,7 +158,7 @@ def write_csv(file: Any, rows: Iterable[Iterable[Any]]) -> None:
         is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
         return f"'{cell}" if is_formula else cell
 
-    csv.writer(file).writerows(map(inert, row) for row in rows)
+    csv.writer(file, delimiter=separator).writerows(map(inert, row) for row in rows)
 
 
 def as_csv(table: Table) -> str:

@@ -21,6 +21,11 @@ def _describe(value: Any) -> str:
     return f"of type {type(value).__name__}"
 
 
+def is_missing(value: Any) -> bool:
+    """None, NaN, or pandas' NA, which is neither equal nor unequal to itself."""
+    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+
+
 def as_column(values: Any, name: str) -> list[Any]:
     """A list with one entry a segment."""
     if type(values) is list:

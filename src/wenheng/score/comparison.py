@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from wenheng.core.errors import InputError, OptionError
 from wenheng.core.writing import check_output
 from wenheng.report.tables import FORMATS, Figure, Table
-from wenheng.score.columns import as_column
+from wenheng.score.columns import as_column, is_missing
 from wenheng.score.corpus import Batch, Corpus, ListCorpus
 from wenheng.score.kernels.think import final_answers
 from wenheng.score.options import choose
@@ -105,7 +105,7 @@ class Comparison:
 def _labels(values: Any, title: str, segments: int) -> list[str] | None:
     if values is None:
         return None
-    labels = [str(value) for value in as_column(values, title)]
+    labels = ["" if is_missing(value) else str(value) for value in as_column(values, title)]
     if len(labels) != segments:
         raise InputError(f"{title} has {len(labels)} entries for {segments} segments.")
     return labels
@@ -126,6 +126,8 @@ def compare(
     lower_is_better: Collection[str] = (),
     human: Any = None,
     sources: Sequence[str] | None = None,
+    pretokenized: bool = False,
+    keep_think: bool = False,
     ref_weights: Any = None,
     threads: int | None = None,
     tally: Tally | None = None,
@@ -137,10 +139,16 @@ def compare(
     `tally` if the rows were already counted, as on a cluster.
     """
     corpus = systems if isinstance(systems, Corpus) else ListCorpus(systems, refs, ref_weights)
-    scorer = metrics if isinstance(metrics, Scorer) else Scorer(metrics)
-    whole = tally or scorer.tally(corpus, threads=threads)
-    for name in lower_is_better:
+    if isinstance(metrics, Scorer):
+        keep_think, metrics = keep_think or metrics.keep_think, metrics.metrics
+    scorer = Scorer(metrics, pretokenized=pretokenized, keep_think=keep_think)
+    if lower_is_better and not scores:
+        raise OptionError("lower-is-better is for your own scores; built-in metrics know theirs.")
+    lower_is_better = [
         choose("entry of lower_is_better", name, list(scores or ()))
+        for name in ([lower_is_better] if isinstance(lower_is_better, str) else lower_is_better)
+    ]
+    whole = tally or scorer.tally(corpus, threads=threads)
     for name, values in (scores or {}).items():
         from wenheng.score.given import score_column
 

@@ -84,6 +84,17 @@ def id_fields(table: Table) -> list[str]:
     return sorted(found, key=lambda f: ranks.index(plain(f)) if plain(f) in ranks else len(ranks))
 
 
+def _other(role: Role) -> Role:
+    return REFERENCE if role is HYPOTHESIS else HYPOTHESIS
+
+
+def wrong_side(table: Table, field: str, role: Role) -> InputError:
+    return InputError(
+        f'{table.source.name} is given for the {role.noun}, but its field "{field}" looks like '
+        f"the {_other(role).noun}. If that is meant, say so with {role.option}."
+    )
+
+
 def _candidates(table: Table, role: Role) -> list[str]:
     found = [
         field
@@ -97,7 +108,7 @@ def usual_fields(table: Table, role: Role) -> list[str]:
     """The field with a usual name for this role, if any, or several numbered references."""
     found = _candidates(table, role)
     if len(found) > 1:
-        other = REFERENCE if role is HYPOTHESIS else HYPOTHESIS
+        other = _other(role)
         # Beside prediction and reference, `label` is something else. Beside output, it may not be.
         is_clear = all(plain(field) in other.certain for field in _candidates(table, other))
         certain = [field for field in found if plain(field) in role.certain]
@@ -141,4 +152,6 @@ def choose_fields(
             f"Cannot tell which field of {table.source.name} holds the {role.noun}. "
             f"Name it with {role.option}. {table.listing()}"
         )
+    if plain(only) in _other(role).certain:
+        raise wrong_side(table, only, role)
     return [only]

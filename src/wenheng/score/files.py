@@ -61,7 +61,7 @@ class FileCorpus(Corpus):
             self._systems += [Column(table, Field(field, texts)) for field in chosen]
         if ref_tables:
             self._references = [
-                Column(table, reference_field(table, field))
+                Column(table, reference_field(table, field, self._systems))
                 for table in ref_tables
                 for field in self._choose(table, REFERENCE)
             ]
@@ -138,8 +138,13 @@ class FileCorpus(Corpus):
                 used = [column.field.name for column in self._systems if column.table is table]
                 names = [name for name in names if name not in used]
             if names:
-                holders.append([Column(table, reference_field(table, name)) for name in names])
+                found = [reference_field(table, name, self._systems) for name in names]
+                holders.append([Column(table, field) for field in found])
         if holders:
+            gold = {plain(column.field.name) for holder in holders for column in holder}
+            for column in () if self._asked[HYPOTHESIS] else self._systems:
+                if plain(column.field.name) in gold:
+                    raise fields.wrong_side(column.table, column.field.name, HYPOTHESIS)
             return holders
         table = max(tables, key=lambda table: bool(table.fields))
         if not table.fields:

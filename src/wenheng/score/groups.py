@@ -1,17 +1,19 @@
 """Break a tally down by domain, language or any other label of the segments."""
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any
 from unicodedata import normalize
 
 from wenheng.core.errors import InputError
-from wenheng.core.scripts import Census
-from wenheng.score.corpus import Batch, Corpus, ListCorpus
+from wenheng.core.scripts import Census, Script
+from wenheng.score.corpus import Batch, Corpus
+from wenheng.score.counting import count, gather
 from wenheng.score.scorer import Scorer
-from wenheng.score.tally import Tally
+from wenheng.score.tally import Column, Tally
 
 MOST_GROUPS = 1000
 NO_LABEL = "(none)"
@@ -52,33 +54,68 @@ def members_by_label(labels: Sequence[str]) -> dict[str, list[int]]:
     return dict(sorted(members.items()))
 
 
-def _gathered(corpus: Corpus, segments: Sequence[int]) -> ListCorpus:
-    wanted = set(segments)
-    kept = Batch(0, [[] for _ in corpus.names], [], [])
-    weights: list[Any] = []
-    for batch in corpus.batches():
-        picks = [i for i in range(len(batch.references)) if batch.start + i in wanted]
-        for texts, column in zip(kept.systems, batch.systems, strict=True):
-            texts += [column[i] for i in picks]
-        kept.references.extend(batch.references[i] for i in picks)
-        weights += [batch.weights[i] for i in picks] if batch.weights else []
-    systems = {str(i): texts for i, texts in enumerate(kept.systems)}
-    return ListCorpus(systems, kept.references, weights or None)
+class _Part(Corpus):
+    """Some segments, in a script of their own. All else is settled by the whole corpus."""
+
+    def __init__(self, whole: Corpus, segments: list[int], script: Script) -> None:
+        self.whole, self.segments, self.names = whole, segments, whole.names
+        self.__dict__["script"] = script
+
+    def reference_batches(self) -> Iterator[list[Any]]:
+        return self.whole.reference_batches()
+
+    def batches(self) -> Iterator[Batch]:
+        for start, systems, references, weights in self.whole.batches():
+            first, end = (bisect_left(self.segments, start + n) for n in (0, len(references)))
+            picks = [segment - start for segment in self.segments[first:end]]
+            if picks:
+                *systems, references = ([c[i] for i in picks] for c in (*systems, references))
+                yield Batch(first, systems, references, weights and [weights[i] for i in picks])
+
+    def place(self, index: int) -> str:
+        return self.whole.place(self.segments[index])
+
+
+def _recount(tally: Tally, part: _Part, scorer: Scorer, threads: int | None) -> Tally:
+    """The part's tally. Only metrics that its script gives another tokeniser are counted again."""
+    tally = tally.select(part.segments)
+    columns = list(tally.columns)
+    bound = {
+        i: metric.bind(part, False) for i, metric in enumerate(scorer.metrics) if metric.has_kernel
+    }
+    changed = {
+        i: measure for i, measure in bound.items() if measure.spec != columns[i].measure.spec
+    }
+    if not changed:
+        return tally
+    counts = gather(count(list(changed.values()), part, threads, scorer.keep_think))
+    for (i, measure), rows in zip(changed.items(), counts.rows, strict=True):
+        old = columns[i]
+        labels = [
+            replace(label, signature=label.signature.replace(old.measure.spec, measure.spec, 1))
+            for label in old.labels
+        ]
+        columns[i] = Column(old.key, measure, labels, rows)
+    return replace(tally, columns=columns)
 
 
 def break_down(
     tally: Tally, labels: Sequence[str], corpus: Corpus, scorer: Scorer, threads: int | None
 ) -> dict[str, Tally]:
-    """A group in another script than the whole is scored again, with the tokeniser it needs."""
+    """A group in another script than the whole is scored with the tokeniser that it needs."""
     members = members_by_label(labels)
     censuses = {label: Census() for label in members}
     for label, entry in zip(labels, chain.from_iterable(corpus.reference_batches()), strict=True):
         censuses[label].update([entry])
+    scripts = {label: census.script() for label, census in censuses.items()}
     groups = {}
-    for label, segments in members.items():
-        group = tally.select(segments)
-        if censuses[label].script() is not corpus.script:
-            own = scorer.tally(_gathered(corpus, segments), threads=threads).columns
-            group = replace(group, columns=[*own, *group.columns[len(own) :]])
-        groups[label] = group
-    return groups
+    for script in set(scripts.values()):
+        alike = [label for label in members if scripts[label] is script]
+        segments = sorted(chain.from_iterable(members[label] for label in alike))
+        if script is corpus.script:
+            shared = tally.select(segments)
+        else:
+            shared = _recount(tally, _Part(corpus, segments, script), scorer, threads)
+        for label in alike:
+            groups[label] = shared.select([bisect_left(segments, s) for s in members[label]])
+    return {label: groups[label] for label in members}

@@ -7,6 +7,7 @@ from typing import Any
 
 from wenheng.core.tables.cells import CellError, are_texts, as_number, as_text, each
 from wenheng.core.tables.table import Field, Table, plain
+from wenheng.score.alignment import Column
 
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 
@@ -31,10 +32,14 @@ def _entries(cells: list[Any]) -> list[Any]:
     return each(_as_entry, cells)
 
 
+def _is_written_list(cell: Any) -> bool:
+    """Whether the cell is a list of texts, as JSON, Python or NumPy prints one."""
+    return bool(re.fullmatch(rf"\[\s*(?:{_STRING}\s*(?:,\s*)?)*\]", str(cell).strip()))
+
+
 def _as_written_list(cell: Any) -> str | list[str]:
-    """A list as JSON, Python or NumPy prints it into a cell. Anything else is one text."""
     text = as_text(cell)
-    if not re.fullmatch(rf"\[\s*(?:{_STRING}\s*(?:,\s*)?)*\]", text.strip()):
+    if not _is_written_list(text):
         return text
     import json
     from ast import literal_eval
@@ -53,10 +58,23 @@ def _written_lists(cells: list[Any]) -> list[Any]:
     return each(_as_written_list, cells)
 
 
-def reference_field(table: Table, name: str) -> Field:
-    """A cell of a CSV file or spreadsheet is a list only under a plural name, as `references`."""
-    is_plural = table.has_header and plain(name).endswith("s")
-    return Field(name, _written_lists if is_plural else _entries)
+def _first_cells(table: Table, name: str) -> list[Any]:
+    return next(table.read([Field(name, list)])).columns[0]
+
+
+def reference_field(table: Table, name: str, systems: Sequence[Column]) -> Field:
+    """In a CSV file or spreadsheet, a cell may spell out a list of references.
+
+    Under a singular name it could be one answer, when the task is to write a list.
+    """
+    if not table.has_header:
+        return Field(name, _entries)
+    outputs = (cell for column in systems for cell in _first_cells(column.table, column.field.name))
+    has_lists = plain(name).endswith("s") or (
+        all(map(_is_written_list, _first_cells(table, name)))
+        and not any(str(cell).lstrip().startswith("[") for cell in outputs)
+    )
+    return Field(name, _written_lists if has_lists else _entries)
 
 
 def _as_weights(cell: Any) -> list[float | None]:

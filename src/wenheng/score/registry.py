@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from wenheng.core.errors import OptionError, suggest
 from wenheng.score.options import option_names, parse_option
+from wenheng.score.result import fold_name
 
 if TYPE_CHECKING:
     from wenheng.score.metrics.metric import Metric
@@ -54,11 +55,23 @@ def parse_metric(asked: Any, pretokenized: bool = False) -> "Metric":
     return replace(metric, pretokenized=True)  # type: ignore[call-arg]
 
 
+def _advice(typed: str) -> str:
+    """Papers put into a name what is an option here."""
+    folded = fold_name(typed)
+    if folded == "rouge":
+        return "Name a variant, such as rouge1, rouge2, rougeL or rougeLsum."
+    if match := re.fullmatch(r"rouge(su?)(\d+)", folded):
+        return f"Did you mean rouge{match[1].upper()}:skip={match[2]}?"
+    if match := re.fullmatch(r"bleu(\d+)", folded):
+        return f"Did you mean bleu:max_ngram_order={match[1]}?"
+    return suggest(typed, METRICS)
+
+
 def _from_spec(spec: str) -> "Metric":
     typed, _, settings = re.sub(r"\|refs=.*", "", spec).partition(":")
-    name = _BY_FOLDED_NAME.get(re.sub(r"[-_\s]", "", typed.lower()))
+    name = _BY_FOLDED_NAME.get(fold_name(typed))
     if name is None:
-        raise OptionError(f"Unknown metric {typed!r}. {suggest(typed, METRICS)}")
+        raise OptionError(f"Unknown metric {typed!r}. {_advice(typed)}")
     module, class_name, implied = METRICS[name]
     kind: type[Metric] = getattr(import_module(f"wenheng.score.metrics.{module}"), class_name)
     options = dict(implied)

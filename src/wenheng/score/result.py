@@ -15,6 +15,11 @@ def sign(spec: str, *facts: str) -> str:
     return "|".join([spec, *filter(None, facts), f"wenheng={VERSION}"])
 
 
+def fold_name(name: str) -> str:
+    """A metric's name, the same for ROUGE-L, rouge_l and rougeL."""
+    return re.sub(r"[-_\s]", "", name.lower())
+
+
 @dataclass(frozen=True)
 class Label:
     """What many scores share. `describe` turns a row of counts into a score's details."""
@@ -118,7 +123,10 @@ class Scores(dict[str, Score]):
         wanted = {option if "=" in option else f"{option}=true" for option in options.split(",")}
         found = []
         for own_key, score in self.items():
-            if own_key.lower() == str(key).lower():
+            if (
+                own_key.lower() == str(key).lower()
+                or fold_name(name) == fold_name(own_key) + options
+            ):
                 return score
             signed = set(re.split("[:,|]", score.signature.lower()))
             # A signature leaves out the switches that are off.
@@ -127,7 +135,8 @@ class Scores(dict[str, Score]):
                 for option in wanted - signed
                 if not option.endswith("=false") or option.replace("=false", "=true") in signed
             }
-            if options and score.metric.lower() == name and not unmet:
+            names = fold_name(score.metric), fold_name(score.metric).rstrip("+")
+            if options and fold_name(name) in names and not unmet:
                 found.append(score)
         if len(found) == 1:
             return found[0]

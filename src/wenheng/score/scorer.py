@@ -33,9 +33,12 @@ class Scorer:
         self, metrics: "Metrics", *, pretokenized: bool = False, keep_think: bool = False
     ) -> None:
         is_one = isinstance(metrics, str) or not isinstance(metrics, Iterable)
-        asked: Any = [metrics] if is_one else metrics
+        asked: Any = [metrics] if is_one else list(metrics)  # type: ignore[arg-type]
         self.metrics = [parse_metric(metric, pretokenized) for metric in asked]
-        self.keep_think = keep_think
+        signatures = "".join(metric for metric in asked if isinstance(metric, str))
+        self.keep_think = keep_think or "|think=kept|" in signatures
+        if self.keep_think and "|think=stripped|" in signatures:
+            raise OptionError("A signature says think=stripped, but this run keeps <think> blocks.")
         if not self.metrics:
             raise OptionError("No metric was asked for.")
         if len({getattr(metric, "pretokenized", False) for metric in self.metrics}) > 1:

@@ -1,24 +1,38 @@
 """Write every segment's texts and scores, one record for each system and segment."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from wenheng.core.errors import InputError
 from wenheng.core.scripts import is_several
-from wenheng.core.writing import writing
+from wenheng.core.writing import check_output, writing
 from wenheng.report.tables import write_csv
 
 if TYPE_CHECKING:
     from wenheng.score.comparison import Comparison
 
 FORMAT_VERSION = 1
+_KEYS = ("system", "segment", "id", "group", "source", "hypothesis", "references", "format_version")
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+_NOT_WRITTEN = ".xlsx .xls .ods .parquet .pq .arrow .feather .gz .xz .zst .zstd .bz2 .zip".split()
+
+
+def check_records_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
+    """As `check_output`, and refuse a suffix that would promise another format."""
+    if Path(path).suffix.lower() in _NOT_WRITTEN:
+        raise InputError(f"Cannot write {path}: use the suffix .jsonl, .csv or .tsv.")
+    check_output(path, inputs)
 
 
 def _records(comparison: "Comparison") -> Iterator[dict[str, Any]]:
     tally = comparison.tally
-    matrices = {column.key: column.segment_scores() for column in tally.columns}
+    matrices = {
+        f"{column.key}_score" if column.key in _KEYS else column.key: column.segment_scores()
+        for column in tally.columns
+    }
     shared = {
         "id": comparison.corpus.ids() if comparison.corpus else None,
         "group": comparison.group_labels,
@@ -45,8 +59,10 @@ def write_segments(comparison: "Comparison", path: Path) -> None:
 
 
 def write_records(records: Iterator[dict[str, Any]], path: Path) -> None:
-    """JSON Lines or, by the path's suffix, CSV, in which a list takes one cell."""
-    if path.suffix.lower() != ".csv":
+    """JSON Lines or, by the path's suffix, CSV or TSV, in which a list takes one cell."""
+    check_records_output(path)
+    separator = _SEPARATORS.get(path.suffix.lower())
+    if separator is None:
         with writing(path) as file:
             file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
         return
@@ -56,4 +72,4 @@ def write_records(records: Iterator[dict[str, Any]], path: Path) -> None:
         for record in chain([first], records)
     )
     with writing(path, "utf-8-sig") as file:  # without the mark, Excel garbles Chinese
-        write_csv(file, chain([first], rows))
+        write_csv(file, chain([first], rows), separator)

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -95,7 +95,8 @@ class ShardCorpus(FileCorpus):
         folders = list(map(os.fspath, several(hypotheses)))
         if not folders:
             raise InputError("No folder of hypotheses was given.")
-        paired = _paired([*folders, *map(os.fspath, several(references))])
+        self._folders = [*folders, *map(os.fspath, several(references))]
+        paired = _paired(self._folders)
         encoding = options.get("encoding", "utf-8")
         paired = [row for row in paired if not all(_is_empty(path, encoding) for path in row)]
         if not paired:
@@ -115,7 +116,12 @@ class ShardCorpus(FileCorpus):
 
     @property
     def paths(self) -> list[str]:
-        return [*super().paths, *chain(*self.shards[1:])]
+        return [*super().paths, *chain(*self.shards[1:]), *self._folders]
+
+    def repeats_references(self) -> bool:
+        """Whether the first two shards start alike, as the files of two systems would."""
+        starts = [next(corpus.reference_batches())[:10] for corpus in islice(self._corpora(), 2)]
+        return starts[:1] == starts[1:]
 
     def _corpora(self) -> Iterator[FileCorpus]:
         return map(self.open, self.shards)

@@ -46,6 +46,8 @@ def resample(
     if resamples is None:
         # Holm's correction multiplies the least p-value, 1 / (resamples + 1), by the pairs.
         resamples = 1000 if len(pairs) < 1000 * ALPHA else 40 * len(pairs)
+    if not all(isinstance(number, int | np.integer) for number in (resamples, seed)):
+        raise OptionError(f"resamples and seed must be whole numbers, not {resamples} and {seed}.")
     check_range("resamples", resamples, 40, 1_000_000)
     check_range("seed", seed, 0, 2**63)
     if len(pairs) >= ALPHA * (resamples + 1):

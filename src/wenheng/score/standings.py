@@ -1,5 +1,6 @@
 """Scores as a table: systems under short names, sorted, with the best marked."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -27,7 +28,10 @@ def short_names(names: Sequence[str]) -> list[str]:
 
 
 def decimals(column: Column) -> int:
-    return 2 if column.measure.name in _PER_CENT or max(map(abs, column.totals())) >= 10 else 4
+    largest = max(map(abs, column.totals()))
+    if column.measure.name in _PER_CENT or largest >= 10:
+        return 2
+    return 2 - math.floor(math.log10(largest)) if 1e-12 < largest < 0.01 else 4
 
 
 def ranking(column: Column) -> list[int]:

@@ -49,7 +49,10 @@ class Column:
         rows = array("d")
         for segment in segments:
             rows.extend(self.rows[segment * size : (segment + 1) * size])
-        return replace(self, rows=rows)
+        # What details a label holds, such as a count of <think> blocks, are of all the segments.
+        return replace(
+            self, rows=rows, labels=[replace(label, details={}) for label in self.labels]
+        )
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,8 @@ class DelimitedTable(GridTable):
         is_text = is_needed = has_bare_comma = False
         all_have_commas = True
         for line in islice(self._lines(), self.header.row, None):
-            if not tabs or (line.count("\t") != tabs and line.strip()):
+            fits = line.rstrip().count("\t") <= tabs <= line.count("\t")
+            if not tabs or (not fits and line.strip()):
                 return True  # only quoting can explain a row of another width
             if is_text or not ('"' in line or ("," in line and not has_bare_comma)):
                 continue

@@ -38,8 +38,12 @@ def find_header(rows: Iterable[Row], known: Collection[str]) -> Header | None:
     """The first row that has a known name and is no title; or else the first that is no title."""
     best = None
     widest = 0
+    filled = [0, 0]
     for number, cells in rows:
         names = [cell.strip() if isinstance(cell, str) else "" for cell in cells]
+        # Two rows as full as this one, right above it, are a table that has already begun.
+        filled.append(_filled(cells))
+        is_data = 1 < filled[-1] <= min(filled[-3:-1])
         if not any(names) or names[0].startswith(("# ", "##")):
             continue
         wanted = [i for i, name in enumerate(names) if count_known([name], known)]
@@ -47,7 +51,8 @@ def find_header(rows: Iterable[Row], known: Collection[str]) -> Header | None:
         # Below the first row, one known name could be data, unless the rows above are narrower.
         follows_title = widest == 1 and best is not None and not best.known
         is_wider = header.width > widest
-        if best is None or header.known > 1 or (is_wider and (header.known or follows_title)):
+        is_named = header.known > 1 and not is_data
+        if best is None or is_named or (is_wider and (header.known or follows_title)):
             best = header
         widest = max(widest, header.width)
         if best.is_certain:

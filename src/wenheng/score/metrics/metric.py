@@ -4,21 +4,31 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from wenheng.core.errors import OptionError
+from wenheng.core.errors import OptionError, suggest
 from wenheng.score.corpus import References
 from wenheng.score.kernels.kernel import Kernel
 from wenheng.score.measure import KernelMeasure, Measure
-from wenheng.score.options import check_types, spell
+from wenheng.score.options import check_types, option_names, spell
 from wenheng.score.result import Score
 from wenheng.score.scorer import Scorer
 from wenheng.score.tokenizers.tokenizer import Tokenize, Tokenizer, check_choice
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 
 @dataclass(frozen=True, kw_only=True)
 class Metric(ABC):
     has_kernel: ClassVar[bool] = False
+
+    def __new__(cls, *_values: Any, **options: Any) -> "Self":
+        for key in options.keys() - {field.name for field in fields(cls)}:
+            raise OptionError(
+                f"{cls.__name__} has no option {key!r}. {suggest(key, option_names(cls))}"
+            )
+        return super().__new__(cls)
 
     def __post_init__(self) -> None:
         check_types(self)
