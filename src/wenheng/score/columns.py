@@ -22,8 +22,9 @@ def _describe(value: Any) -> str:
 
 
 def is_missing(value: Any) -> bool:
-    """None, NaN, or pandas' NA, which is neither equal nor unequal to itself."""
-    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+    """None, NaN, or pandas' NA."""
+    is_nan = isinstance(value, Real) and value != value
+    return bool(is_nan) or value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
 def as_column(values: Any, name: str) -> list[Any]:

@@ -169,7 +169,7 @@ CITIES = ["London", "Paris", "Berlin"]
         {"predictions": CITIES, "answer": "Paris"},
         {"answers": CITIES, "gold": ["Paris", "Paris", "巴黎"]},
         {"Ranked": CITIES, "Answers": ["Paris"], "document": "a context", "question": "?"},
-        {"candidates": CITIES, "scores": [0.1, 0.2, 0.7], "label": "Paris"},
+        {"candidates": CITIES, "distances": [0.1, 0.2, 0.7], "label": "Paris"},
         {"candidates": [["Paris", 0.3], ["London", 0.6]], "reference": "Paris"},
         {"ranking": {"Paris": 0.3, "London": 0.6}, "gold": {"Paris": 1, "London": 0}},
         {
@@ -204,3 +204,32 @@ def test_other_fields_can_be_named():
 def test_faulty_answers_are_refused(record, message):
     with pytest.raises(InputError, match=re.escape(message)):
         rank(jsonl(record))
+
+
+def test_fields_choose_the_score_and_the_grade_of_a_table():
+    write("a.csv", "qid,docid,score,rerank,new_rank,label,clicked\nq,a,1,0,2,0,1\nq,b,0,1,1,1,0\n")
+    assert rank("a.csv")["mrr"] == 0.5
+    for fields in ({"hyp_field": "rerank"}, {"hyp_field": "new_rank"}, {"ref_field": "clicked"}):
+        assert rank("a.csv", **fields)["mrr"] == 1
+    with pytest.raises(InputError, match='no field "nonsense"'):
+        rank("a.csv", hyp_field="nonsense")
+
+
+def test_whole_numbers_with_a_point_are_scores_if_they_fall_and_ranks_if_they_rise():
+    for form in ("q1 a 3.0\nq1 007 2.0\nq1 7 1.0\n", "q1 a 1.0\nq1 007 2.0\nq1 7 3.0\n"):
+        assert rank_queries(write("a", form), "qrels", "mrr")["mrr"]["q1"] == 1 / 3
+    with pytest.raises(InputError, match="qid docid score"):
+        rank(write("a", "q1 007 2.0\nq1 a 3.0\nq1 7 1.0\n"), "qrels")
+
+
+def test_labels_beside_the_candidates_grade_them():
+    record = {"candidates": ["London", "Paris", "Berlin"], "labels": [0, 1, 0]}
+    assert rank(write("a.jsonl", json.dumps(record)))["mrr"] == 0.5
+    score = rank(write("a.jsonl", json.dumps(record | {"labels": 1})))["mrr"]
+    assert "No relevant document is anywhere" in score.details["note"]
+
+
+def test_rising_scores_are_not_taken_for_distances():
+    record = {"candidates": ["London", "Paris"], "scores": [0.1, 0.9], "gold": "Paris"}
+    with pytest.raises(InputError, match="not in the order of its scores"):
+        rank(write("a.jsonl", json.dumps(record)))

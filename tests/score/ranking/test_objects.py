@@ -72,3 +72,23 @@ def test_compared_runs_must_share_their_gold_answers():
     runs = {gold: [{"predictions": ["a", "b"], "answer": gold}] for gold in "ab"}
     with pytest.raises(InputError, match="b has other gold answers for query '1'"):
         compare_runs(runs)
+
+
+def test_series_are_joined_by_their_index():
+    run = pd.Series({"q1": ["a", "b"], "q2": ["c", "d"]})
+    assert rank(run, pd.Series({"q2": "c", "q1": "a"}))["mrr"] == 1
+    assert rank(pd.Series([1, None], index=[7, 7], dtype="Int64"))["mrr"] == 0.5
+
+
+@pytest.mark.parametrize("gold", ["Paris", ["Rome", "Paris"]])
+def test_one_query_needs_no_outer_list(gold):
+    assert rank(["London", "Paris", "Berlin"], gold)["mrr"] == 0.5
+
+
+def test_a_flag_of_relevance_is_never_dropped():
+    def judged(key):
+        return {"q": [{"docid": "a", key: 0}, {"docid": "b", key: 1}]}
+
+    assert rank({"q": ["a", "b"]}, judged("is_selected"))["mrr"] == 0.5
+    with pytest.raises(InputError, match='"good" says what is relevant'):
+        rank({"q": ["a", "b"]}, judged("good"))

@@ -113,6 +113,9 @@ def _with_values(items: list[Any], is_run: bool, line: int) -> tuple[Any, Any] |
         if document := names.first_named(keys, names.ITEM):
             value, name = names.value_field(keys, is_run)
             values = [as_number(item.get(value), name, line) for item in items] if value else None
+            for key in () if value or is_run else set(keys) - {document}:
+                if {str(item.get(key)) for item in items} in ({"0", "1"}, {"False", "True"}):
+                    raise fault(line, f'if "{key}" says what is relevant, call it "relevance"')
             items[:] = [item.get(document) for item in items]
             return (items, values) if values else None
     raise fault(

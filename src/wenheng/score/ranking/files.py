@@ -16,14 +16,17 @@ _STARTS_NESTED = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*"\s*:\s*[{\[]')
 def file_entries(
     source: Source, is_run: bool, hyp_field: str | None, ref_field: str | None
 ) -> Entries:
+    asked = hyp_field if is_run else ref_field
     if source.format in (None, "text", "csv", "tsv", "json", "jsonl"):
         start = next(source.texts())
         if source.format in ("json", "jsonl") or start.lstrip().startswith(("{", "[")):
-            is_keyed = _STARTS_NESTED.match(start) and not (hyp_field if is_run else ref_field)
+            is_keyed = _STARTS_NESTED.match(start) and not asked
             if is_keyed and source.format != "jsonl" and (queries := _keyed_by_query(source)):
                 return Keyed(queries, source.name, is_run)
         elif layout := find_layout(source, is_run):
-            return Lines(source, layout, is_run)
+            is_own_gold = is_run and ref_field and layout.grade_column is not None
+            if not (layout.header_line and (asked or is_own_gold)):
+                return Lines(source, layout, is_run)
     from wenheng.core.tables.formats import open_table
     from wenheng.score.ranking.tables import table_entries
 

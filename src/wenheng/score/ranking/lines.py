@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 from wenheng.core.errors import InputError, SegmentError
@@ -76,6 +77,18 @@ def _named(fields: list[str], separator: str, is_run: bool, line: int) -> Layout
     return Layout(separator, len(fields), columns, value_name, line, False, grade_column)
 
 
+def _third_column(rows: list[list[str]]) -> str | None:
+    """Whether it holds a score or a rank. 2.0 may be either, and then the order of lines tells."""
+    if any(re.search(r"\.0*[1-9]|-", row[2]) for row in rows):
+        return "score"
+    if not all(re.fullmatch(r"\d+\.0*", row[2]) for row in rows):
+        return "rank"
+    steps = [float(b[2]) - float(a[2]) for a, b in pairwise(rows) if a[0] == b[0]]
+    if steps and min(steps) > 0:
+        return "rank"
+    return "score" if steps and max(steps) <= 0 else None
+
+
 def _unnamed(rows: list[list[str]], separator: str, is_run: bool) -> Layout | None:
     count = Counter(map(len, rows)).most_common(1)[0][0]
     rows = [row for row in rows if len(row) == count]  # the parser will point at any other
@@ -85,8 +98,8 @@ def _unnamed(rows: list[list[str]], separator: str, is_run: bool) -> Layout | No
     if count >= 5:
         return Layout(separator, min(count, 6), (0, 2, 4), "score")
     if count == 3:
-        are_scores = any(re.search(r"\.0*[1-9]|-", row[-1]) for row in rows)
-        return Layout(separator, count, (0, 1, 2), "score" if are_scores else "rank")
+        value_name = _third_column(rows)
+        return Layout(separator, count, (0, 1, 2), value_name) if value_name else None
     if count == 4 and rows[0][2].isdecimal() and len({row[1] for row in rows}) > 1:
         return Layout(separator, count, (0, 1, 2), "rank")  # ColBERT's: the score comes last
     return None
@@ -129,7 +142,7 @@ def find_layout(source: Source, is_run: bool) -> Layout | None:
         )
         raise InputError(
             f"{source.name}, line {top[0][0]}: cannot tell what {texts[0].strip()[:80]!r} holds. "
-            f"Without a header, {wanted}."
+            f"Without a header such as `qid docid score`, {wanted}."
         )
     return layout._replace(is_quoted=is_quoted)
 

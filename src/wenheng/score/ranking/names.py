@@ -18,7 +18,7 @@ ITEM = DOCUMENT + _names("id _id answer text")  # within a query's list of objec
 SCORE = _names("score similarity sim 分数 得分")
 SCORES = _names("scores similarities logprobs")  # a list, beside a list of documents
 RANK = _names("rank position 排名")
-GRADE = _names("relevance rel grade label judgment judgement 相关度 相关性")
+GRADE = _names("relevance rel grade label judgment judgement is_selected is_relevant 相关度 相关性")
 
 RANKING = HYPOTHESIS.usual.union(
     _names(

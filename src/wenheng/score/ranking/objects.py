@@ -9,7 +9,7 @@ from typing import Any
 from wenheng.core.errors import InputError
 from wenheng.core.files import Source
 from wenheng.core.tables.table import Block, Table, count_known
-from wenheng.score.columns import as_column
+from wenheng.score.columns import as_column, is_missing
 from wenheng.score.kernels.postings import Postings
 from wenheng.score.ranking import names
 from wenheng.score.ranking.entries import Entries, Keyed, add_documents
@@ -42,13 +42,13 @@ class Listed(Entries):
 
     @property
     def holds_ranks(self) -> bool:
-        return any(entry is None or isinstance(entry, Real) for entry in self.entries)
+        return any(isinstance(entry, Real) or is_missing(entry) for entry in self.entries)
 
     def outcomes(self) -> dict[bytes, Outcome]:
         """Read each entry as the rank of the query's one relevant document."""
         outcomes = {}
         for index, rank in enumerate(self.entries):
-            if rank is None or (isinstance(rank, float) and (rank != rank or rank == inf)):
+            if is_missing(rank) or (isinstance(rank, float) and rank == inf):
                 outcome = Outcome([], 0)
             elif _is_rank(rank):
                 whole = int(float(rank))
@@ -83,6 +83,16 @@ class _Columns(Table):
             yield Block(range(start + 1, start + 1 + len(cells[0])), cells)
 
 
+def _has_query_index(value: Any, name: str) -> bool:
+    """Whether this is a pandas Series by query, as `groupby("qid")` gives."""
+    index: Any = getattr(value, "index", None)
+    if not hasattr(index, "is_unique") or type(index).__name__ == "RangeIndex":
+        return False
+    if not index.is_unique:
+        raise InputError(f"The index of {name} has repeats. Group by it, or reset it.")
+    return True
+
+
 def as_entries(
     value: Any, name: str, is_run: bool, hyp_field: str | None, ref_field: str | None, encoding: str
 ) -> Entries:
@@ -102,10 +112,13 @@ def as_entries(
         entries = as_column(value, name)
         if not entries:
             raise InputError(f"There is nothing to score: {name} is empty.")
+        listed = Listed(entries, name, is_run)
+        if not (is_run and listed.holds_ranks) and _has_query_index(value, name):
+            return Keyed(value.to_dict(), name, is_run)
         fields = list(entries[0]) if isinstance(entries[0], Mapping) else []
         is_named = hyp_field in fields or count_known(map(str, fields), names.ALL) > 1
         if not (is_named and all(isinstance(entry, Mapping) for entry in entries)):
-            return Listed(entries, name, is_run)
+            return listed
         value = {field: [record.get(field) for record in entries] for field in fields}
     from wenheng.score.ranking.tables import table_entries
 

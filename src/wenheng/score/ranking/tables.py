@@ -11,6 +11,8 @@ from wenheng.score.kernels.postings import Postings, as_id, as_number, fault, sh
 from wenheng.score.ranking import names
 from wenheng.score.ranking.entries import Entries, add_documents
 
+_GRADES = {*"01234", "True", "False"}
+
 
 class _TableEntries(Entries):
     def __init__(self, table: Table, is_run: bool) -> None:
@@ -35,14 +37,22 @@ class _TableEntries(Entries):
 
 
 class DocumentRecords(_TableEntries):
-    def __init__(self, table: Table, is_run: bool) -> None:
+    def __init__(
+        self, table: Table, is_run: bool, asked: str | None, ref_field: str | None
+    ) -> None:
         super().__init__(table, is_run)
+        self.ref_field = ref_field
         self.query = names.first_named(table.fields, names.QUERY)
         self.document = names.first_named(table.fields, names.DOCUMENT)
         self.value, self.value_name = names.value_field(table.fields, is_run)
+        if asked:
+            self.value = table.require(asked)
+            if is_run:
+                is_rank = plain(asked).endswith(names.RANK) and not plain(asked).endswith("rerank")
+                self.value_name = "rank" if is_rank else "score"
         all_relevant = not is_run and len(table.fields) == 2
         if not (self.query and (self.value or all_relevant)):
-            last = "score or rank" if is_run else "relevance"
+            last = "score, rank or --hyp-field" if is_run else "relevance or --ref-field"
             raise InputError(
                 f"{self.name} needs the fields qid, docid and {last}. {table.listing()}"
             )
@@ -52,8 +62,9 @@ class DocumentRecords(_TableEntries):
             postings.add_records(rows, columns, self.value_name)
 
     def gold(self) -> Entries:
-        has_grades = names.first_named(self.table.fields, names.GRADE)
-        return DocumentRecords(self.table, False) if has_grades else super().gold()
+        if self.ref_field or names.first_named(self.table.fields, names.GRADE):
+            return DocumentRecords(self.table, False, self.ref_field, None)
+        return super().gold()
 
 
 class QueryRecords(_TableEntries):
@@ -61,20 +72,23 @@ class QueryRecords(_TableEntries):
         super().__init__(table, is_run)
         self.field = field
         self.ref_field = ref_field
+        self.ranked: str | None = None  # the field of ranked answers, if these are its gold ones
         # A question's text may repeat, so it serves as the id only for a join with other qrels.
         self.query = names.first_named(table.fields, names.QUERY)
 
     def feed(self, postings: Postings) -> None:
         lines: dict[bytes, int] = {}
         scores = names.first_named(self.table.fields, names.SCORES) if self.is_run else None
-        for rows, columns in self.blocks(None, self.field, self.query, scores):
-            for line, entry, own_id, own_scores in zip(rows, *columns, strict=True):
+        for rows, columns in self.blocks(None, self.field, self.query, scores, self.ranked):
+            for line, entry, own_id, own_scores, ranked in zip(rows, *columns, strict=True):
                 query = as_id(own_id if self.query else len(lines) + 1, line)
                 if query in lines:
                     raise fault(line, f"query {show(query)} is also at {self.place(lines[query])}")
                 lines[query] = line
                 if isinstance(own_scores, list) and isinstance(entry, list):
                     _check_order(own_scores, self.field, line)
+                if _are_grades(entry, ranked):
+                    entry = list(zip(ranked, entry, strict=True))
                 add_documents(postings, query, entry, self.is_run, line)
         self.numbered = None if self.query else len(lines)
 
@@ -83,18 +97,29 @@ class QueryRecords(_TableEntries):
         gold = QueryRecords(
             self.table, False, _choose(self.table, fields, False, self.ref_field), None
         )
+        gold.ranked = self.field
         self.query = gold.query = names.first_named(self.table.fields, names.QUERY_ID)
         return gold
 
 
+def _are_grades(gold: Any, ranked: Any) -> bool:
+    """Whether a list such as [0, 1, 0] grades the answers beside it, and is not more answers."""
+    return (
+        isinstance(gold, list)
+        and isinstance(ranked, list)
+        and len(gold) == len(ranked) > 1
+        and all(str(grade) in _GRADES for grade in gold)
+        and all(isinstance(answer, str) and not answer.isdigit() for answer in ranked)
+    )
+
+
 def _check_order(scores: list[Any], field: str, line: int) -> None:
-    """Scores beside a list may fall or, as distances do, rise. Otherwise it is not ranked yet."""
     numbers = [as_number(score, "score", line) for score in scores]
-    if sorted(numbers) not in (numbers, numbers[::-1]):
+    if sorted(numbers, reverse=True) != numbers:
         raise fault(
             line,
-            f'"{field}" is not in the order of its scores. Sort it, best first, or write pairs of '
-            "an id and a score",
+            f'"{field}" is not in the order of its scores. Sort it, highest first, or write pairs '
+            "of an id and a score. If they are distances, call them that",
         )
 
 
@@ -113,13 +138,25 @@ def _choose(table: Table, fields: list[str], is_run: bool, asked: str | None) ->
     return found[0]
 
 
+def _holds_numbers(table: Table, field: str) -> bool:
+    first = next(table.read([Field(table.require(field), list)])).columns[0][0]
+    try:
+        float(first)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
 def table_entries(
     table: Table, is_run: bool, hyp_field: str | None, ref_field: str | None
 ) -> Entries:
     asked = hyp_field if is_run else ref_field
-    if not asked and names.first_named(table.fields, names.DOCUMENT):
+    document = names.first_named(table.fields, names.DOCUMENT)
+    if document and asked and table.find(asked) != document and _holds_numbers(table, asked):
+        return DocumentRecords(table, is_run, asked, ref_field)
+    if document and not asked:
         # Beside a ranked list or gold answers, a document is only the question's context.
         has_list = count_known(table.fields, names.RANKING if is_run else names.GOLD)
         if not has_list or names.value_field(table.fields, is_run)[0]:
-            return DocumentRecords(table, is_run)
+            return DocumentRecords(table, is_run, None, ref_field)
     return QueryRecords(table, is_run, _choose(table, table.fields, is_run, asked), ref_field)

@@ -61,6 +61,8 @@ def tally_runs(
     asked = parse_metrics(metrics)
     if not isinstance(runs, Mapping) or not runs:
         raise InputError("runs must be a dict from each run's name to the run.")
+    if qrels is not None and all(map(_is_one_ranking, runs.values())):
+        runs, qrels = {name: [run] for name, run in runs.items()}, [qrels]
     reading = (hyp_field, ref_field, encoding)
     sources = [as_entries(run, str(name), True, *reading) for name, run in runs.items()]
     ranks = [source for source in sources if isinstance(source, Listed) and source.holds_ranks]
@@ -82,6 +84,10 @@ def tally_runs(
     columns = [_column(key, metric, judged, outcomes) for key, metric in asked.items()]
     queries = [query.decode("utf-8", "surrogatepass") for query in judged]
     return RankTally(list(map(str, runs)), len(judged), columns, queries)
+
+
+def _is_one_ranking(run: Any) -> bool:
+    return isinstance(run, list) and bool(run) and all(isinstance(item, str) for item in run)
 
 
 def _read_qrels(sources: Sequence[Entries]) -> Qrels:
@@ -160,6 +166,8 @@ def _details(
             f"{_some(missing)}."
             + (f" It has {len(unjudged):,} unjudged: {_some(unjudged)}." if unjudged else "")
         )
+    if len(missing) < len(judged) and not any(outcome[0] for outcome in run.values()):
+        notes.append("No relevant document is anywhere in the run. Are ids written alike in both?")
     if tied:
         ends = [f"{end:.4f}" for end in details["tie_range"]]
         effect = "move it by under 0.0001" if ends[0] == ends[1] else f"give {' to '.join(ends)}"
