@@ -128,3 +128,39 @@ def test_the_example_needs_no_torch():
     command = [sys.executable, "-c", program, "perplexity", EXAMPLES / "logprobs.jsonl"]
     table = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert table.splitlines()[1].split() == ["logprobs", "23.93", "1.1104", "1.7450"]
+
+
+def test_unknown_tokens_are_counted_and_noted(cli, model, tmp_path):
+    bert = tiny.save(tmp_path / "bert", tiny.network("gpt2"), tiny.bert_tokenizer())
+    result = cli("perplexity", "-", "--model", bert, "--json", input="今雨雪\n天气\n")
+    assert first_score(result)["details"]["unknown_tokens"] == 2
+    result = cli("perplexity", "-", "--model", bert, input="今雨雪\n天气\n")
+    assert "2 of 3 tokens are unknown" in result.stderr
+    details = first_score(cli("perplexity", "-", "--model", model, "--json", input="雨"))["details"]
+    assert details["unknown_tokens"] == 0
+    assert "note" not in details
+
+
+@pytest.mark.parametrize(
+    ("content", "tokens", "size"),
+    [
+        ("token,logprob,text\nHi,-1,Hi you\n you,-2,Hi you\nNo,-1,No\n", 3, 8),
+        ("token,logprob,text\n" + "a,-1,a a\nĠa,-2,a a\n" * 2, 4, 6),
+        ("token,logprob,text\nHi,,Hi you\n you,-2,Hi you\n", 1, 4),
+        ("logprob,text\n-1,Hi you\n-2,Hi you\n", 2, None),
+        ("logprobs,text\n[-1],No\n[-2],No\n", 2, 4),
+    ],
+)
+def test_a_text_repeated_beside_its_tokens_counts_once(cli, content, tokens, size):
+    Path("p.csv").write_text(content, "utf-8")
+    details = first_score(cli("perplexity", "p.csv", "--json"))["details"]
+    assert (details["tokens"], details.get("bytes")) == (tokens, size)
+
+
+@pytest.mark.parametrize("content", ["-0.5,-1.5\n-1,-1\n", "-0.5\n-1.5\n"])
+def test_numbers_are_not_taken_for_a_header(cli, content):
+    Path("p.csv").write_text(content)
+    result = cli("perplexity", "p.csv")
+    assert result.exit_code != 0
+    assert "text:p.csv" in result.stderr
+    assert first_score(cli("perplexity", "text:p.csv", "--json"))["score"] == pytest.approx(math.e)

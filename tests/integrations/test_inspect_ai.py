@@ -49,3 +49,13 @@ def test_inspect_logs_sample_scores_and_corpus_scores_over_all_epochs(tmp_path, 
     for sample in reloaded.samples:
         [score] = sample.scores.values()
         assert score.value == wenheng.Scorer(metrics).sentence(score.answer, sample.target)
+
+
+@pytest.mark.parametrize(
+    "metric", [wenheng.CIDEr().fit(["a", "b"]), max, "cider", "bertscore:idf=true"]
+)
+def test_a_metric_that_would_fail_or_change_later_is_refused_at_once(metric):
+    from wenheng.integrations.inspect_ai import wenheng_scorer
+
+    with pytest.raises(wenheng.OptionError, match="the logged outputs"):
+        wenheng_scorer([metric])

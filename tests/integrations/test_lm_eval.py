@@ -3,6 +3,8 @@ import json
 import pytest
 
 import wenheng
+from wenheng.integrations.lm_eval import corpus, process_results
+from wenheng.score.registry import METRICS
 
 pytestmark = [pytest.mark.compiled, pytest.mark.usefixtures("offline")]
 
@@ -83,3 +85,17 @@ def test_several_references_go_through_process_results(run):
 def test_several_targets_are_refused_where_lm_eval_would_report_1(run):
     with pytest.raises(wenheng.InputError, match="process_results"):
         run("all")
+
+
+def test_only_metrics_that_their_spec_rebuilds_are_taken():
+    for metric in (wenheng.CIDEr().fit(["a", "b"]), max, wenheng.BLEU(tokenize=str.split)):
+        with pytest.raises(wenheng.OptionError, match="only as its name and options"):
+            process_results("answer", [metric])
+    more = [wenheng.BLEU(weights=[0.5, 0.5]), wenheng.BERTScore(baseline=[0.1, 0.2, 0.3])]
+    for metric in (*METRICS.keys() - {"llamafactory"}, "llamafactory:figure=bleu-4", *more):
+        assert len(process_results("answer", [metric])({"answer": "a"}, ["a"])) == 1
+
+
+@pytest.mark.parametrize("answer", [42, [7, 42]])
+def test_an_integer_is_its_digits(answer):
+    assert corpus([process_results("answer", "exact")({"answer": answer}, ["42"])["exact"]]) == 1

@@ -221,3 +221,16 @@ def test_a_wrong_address_is_refused_at_once(folder, cli, monkeypatch, form, mess
         result = cli("score", folder, "--engine", "ray")
     assert result.exit_code == 1
     assert message in result.stderr
+
+
+def test_integers_are_digits_unless_they_are_token_ids():
+    import pyarrow
+
+    from wenheng.integrations.ray.dataset import table_corpus
+
+    table = pyarrow.table({"text": ["42"], "number": [42], "list": [[7, 42]]})
+    for hyp, ref in [("text", "number"), ("number", "text"), ("text", "list")]:
+        assert (
+            wenheng.Scorer("exact").score(table_corpus(table, [hyp], ref))[0].scores["exact"] == 1
+        )
+    assert table_corpus(table, ["list"], "list").entries == [[7, 42]]

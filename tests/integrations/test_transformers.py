@@ -111,3 +111,11 @@ def test_reasoning_is_not_scored_even_if_its_tags_are_special_tokens(tokenizer, 
         label_ids=np.array([tokenizer.encode("很好")] * 3),
     )
     assert score(tokenizer, "exact", evaluation) == {"exact": 2 / 3}
+
+
+@pytest.mark.parametrize("metric", ["cider", "bertscore", "bertscore:lang=en,idf=true"])
+def test_a_metric_that_needs_all_references_is_refused_before_training(metric):
+    from wenheng.integrations.transformers import ComputeMetrics
+
+    with pytest.raises(wenheng.OptionError, match="all the references at once"):
+        ComputeMetrics(None, [metric])

@@ -91,3 +91,7 @@ def test_only_the_assistants_last_answer_counts():
 def test_a_missing_column_lists_those_there_are():
     with pytest.raises(wenheng.InputError, match="Choices: prompts, solution"):
         Reward()(["a"], prompts=["p"], solution=["a"], trainer_state=None)
+
+
+def test_an_integer_is_its_digits():
+    assert Reward("exact")(["42", "0", "41"], reference=[42, [0, 1], 42]) == [1, 1, 0]

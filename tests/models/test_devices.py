@@ -46,3 +46,26 @@ def test_layers_wide_enough_for_onednn_give_the_same_logits(kind, monkeypatch):
     with inference(model, ""):
         logits = model(ids).logits
     torch.testing.assert_close(logits, model(ids).logits, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("trainers", [1, 2])
+@pytest.mark.parametrize("is_hooked", [False, True])
+def test_a_trainers_autocast_is_set_aside_and_put_back(trainers, is_hooked):
+    from accelerate import Accelerator, hooks
+    from accelerate.state import AcceleratorState
+
+    model, ids = tiny.network("llama"), torch.arange(10)[None]
+    exact = model(ids).logits
+    if is_hooked:  # as by device_map
+        hooks.add_hook_to_module(model, hooks.ModelHook())
+    AcceleratorState._reset_state(True)
+    try:
+        for _ in range(trainers):
+            Accelerator(cpu=True, mixed_precision="bf16").prepare_model(model)
+    finally:
+        AcceleratorState._reset_state(True)
+    forward = model.forward
+    assert not torch.allclose(model(ids).logits, exact, atol=1e-4)
+    with inference(model, ""):
+        torch.testing.assert_close(model(ids).logits, exact)
+    assert model.forward is forward

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from inspect_ai import scorer as inspect
 from inspect_ai.solver import TaskState
 
+from wenheng.core.errors import OptionError
+from wenheng.integrations.specs import faithful_specs
 from wenheng.score.scorer import DEFAULT_METRICS, Scorer
 
 
@@ -29,7 +31,13 @@ def wenheng_scorer(
 ) -> inspect.Scorer:
     """Scores each sample's output against its targets, and the whole task as one corpus."""
     scorer = Scorer(metrics, keep_think=keep_think)
-    settings = {"metrics": [metric.spec() for metric in scorer.metrics], "keep_think": keep_think}
+    settings = {"metrics": faithful_specs(scorer, "Inspect"), "keep_think": scorer.keep_think}
+    for metric in scorer.metrics:
+        if metric.weighs_by_corpus:
+            raise OptionError(
+                f"{metric.spec(brief=True)} weighs words by all the references, but Inspect scores "
+                "each sample alone. Score the logged outputs with wenheng.evaluate."
+            )
 
     async def score(state: TaskState, target: inspect.Target) -> inspect.Score:
         answer, references = state.output.completion, list(target)

@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from wenheng.core.errors import InputError
+from wenheng.integrations.answers import as_digits
+from wenheng.integrations.specs import faithful_specs
 from wenheng.score.options import spell
 from wenheng.score.registry import METRICS, parse_metric
 from wenheng.score.scorer import Scorer, evaluate
@@ -19,7 +21,7 @@ def _item(spec: str, keep_think: bool, prediction: Any, reference: Any) -> dict[
         "metric": spec,
         "keep_think": keep_think,
         "prediction": prediction,
-        "reference": reference,
+        "reference": as_digits(reference),
     }
 
 
@@ -39,12 +41,13 @@ def process_results(
     field: str, metrics: Sequence[str] | str, *, keep_think: bool = False
 ) -> Callable[[dict[str, Any], list[str]], dict[str, Any]]:
     """A task's `process_results`, for documents whose `field` holds one or several references."""
-    scorer = Scorer(metrics)
-    specs = {key: metric.spec() for key, metric in zip(scorer.keys, scorer.metrics, strict=True)}
+    scorer = Scorer(metrics, keep_think=keep_think)
+    specs = dict(zip(scorer.keys, faithful_specs(scorer, "lm-eval"), strict=True))
 
     def process(document: dict[str, Any], results: list[str]) -> dict[str, Any]:
         return {
-            key: _item(spec, keep_think, results[0], document[field]) for key, spec in specs.items()
+            key: _item(spec, scorer.keep_think, results[0], document[field])
+            for key, spec in specs.items()
         }
 
     return process

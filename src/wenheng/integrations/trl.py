@@ -3,6 +3,7 @@
 from typing import Any
 
 from wenheng.core.errors import InputError, suggest
+from wenheng.integrations.answers import as_digits
 from wenheng.score.metrics.bleu import BLEU
 from wenheng.score.metrics.chrf import CHRF
 from wenheng.score.metrics.cider import CIDEr
@@ -26,7 +27,7 @@ def _text(completion: Any) -> Any:
 
 
 class Reward:
-    """A completion's score against the dataset's `column`, where 1 is a perfect match.
+    """A completion's score against the dataset's `column`, where 1 is the top of the scale.
 
     Scores are divided by the top of their scale, and an error rate e gives 1 - e. A row whose
     reference is None gets no reward, which leaves it to the trainer's other reward functions.
@@ -56,5 +57,5 @@ class Reward:
 
     def _reward(self, hypothesis: Any, reference: Any) -> float:
         # Pair by pair, so that the rest of the batch has no say in the choice of tokeniser.
-        score = self._scorer.sentence(hypothesis, reference)[self.__name__].score
+        score = self._scorer.sentence(hypothesis, as_digits(reference))[self.__name__].score
         return 1 - score / self._scale if self._is_error else score / self._scale

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from types import MethodType
 from typing import Any
 
 import torch
@@ -99,9 +100,20 @@ def _tanh_gelu(x: torch.Tensor) -> torch.Tensor:
     return torch.addcmul(x.new_tensor(root), x, x, value=0.044715 * root).mul_(x).sigmoid_().mul_(x)
 
 
+def _without_autocast(module: Any) -> Any:
+    """Accelerate wraps `forward` in autocast for good, once for every trainer that had it."""
+    bare = link = module.forward
+    while hasattr(link, "__wrapped__"):
+        if hasattr(link, "__code__") and link.__code__.co_name == "decorate_autocast":
+            bare = link.__wrapped__
+        link = link.__wrapped__
+    is_unbound = isinstance(module.forward, MethodType) and not isinstance(bare, MethodType)
+    return MethodType(bare, module) if is_unbound else bare
+
+
 @contextmanager
 def inference(network: Any, memory_advice: str) -> Iterator[None]:
-    """Run without dropout, gradients or a caller's autocast, and leave the model as it was."""
+    """Run without dropout, gradients or autocast, and leave the model as it was."""
     device = network.device
     training = [module for module in network.modules() if module.training]
     gelus = [
@@ -111,6 +123,9 @@ def inference(network: Any, memory_advice: str) -> Iterator[None]:
         and "forward" not in vars(module)
         and network.dtype == torch.float32
     ]
+    wrapped = {m: m.forward for m in network.modules() if "_original_forward" in vars(m)}
+    for module in wrapped:
+        module.forward = _without_autocast(module)
     for module in training:
         module.training = False
     for gelu in gelus:
@@ -129,3 +144,5 @@ def inference(network: Any, memory_advice: str) -> Iterator[None]:
             module.training = True
         for gelu in gelus:
             del gelu.forward
+        for module, forward in wrapped.items():
+            module.forward = forward

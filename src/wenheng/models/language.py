@@ -31,6 +31,7 @@ class Surprise(NamedTuple):
     nats: float  # -Σ ln P(token)
     tokens: int  # how many were scored
     unscored: str  # the start of the text, where it could only serve as context
+    unknown: int  # how many of those scored were the unknown token
 
 
 class _Input(NamedTuple):
@@ -76,20 +77,25 @@ class LanguageModel(ABC):
     ) -> Iterator[tuple[str, Surprise]]:
         """Each text with its surprise, in order. A block's texts are batched together."""
         predictor = self._predictor()
+        tokenizer = self.model.tokenizer
+        unknown_id = tokenizer.unk_token_id
+        if unknown_id in (tokenizer.bos_token_id, tokenizer.eos_token_id):
+            unknown_id = None  # as in GPT-2, which knows every byte
         texts_done = 0
         for texts in blocks:
             encoded = self.model.encode(texts)
-            nats, counts = [0.0] * len(texts), [0] * len(texts)
+            nats, counts, unknown = [0.0] * len(texts), [0] * len(texts), [0] * len(texts)
             tokens, tokens_done = sum(map(len, encoded)), 0
             inputs = (item for text, ids in enumerate(encoded) for item in self._inputs(text, ids))
             for item, log_probability in self._run(predictor, inputs):
                 nats[item.text] -= log_probability
                 counts[item.text] += len(item.targets)
+                unknown[item.text] += sum(target == unknown_id for target in item.targets)
                 # Long texts go first, so the share of tokens done is the truer measure.
                 tokens_done += len(item.targets)
                 report("Texts scored", texts_done + len(texts) * tokens_done // tokens, count)
             texts_done += len(texts)
-            surprises = map(Surprise, nats, counts, map(self._unscored, encoded))
+            surprises = map(Surprise, nats, counts, map(self._unscored, encoded), unknown)
             yield from zip(texts, surprises, strict=True)
 
     def _run(

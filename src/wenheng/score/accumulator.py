@@ -14,7 +14,7 @@ from wenheng.score.kernels.kernel import add_rows
 from wenheng.score.measure import Measure
 from wenheng.score.result import Scores
 from wenheng.score.scorer import DEFAULT_METRICS, Scorer
-from wenheng.score.survey import Survey
+from wenheng.score.survey import Survey, check_countable
 
 if TYPE_CHECKING:
     from wenheng.score.scorer import Metrics
@@ -35,6 +35,7 @@ class Accumulator:
         keep_think: bool = False,
     ) -> None:
         self._scorer = Scorer(metrics, pretokenized=pretokenized, keep_think=keep_think)
+        check_countable(self._scorer.metrics)
         self._bound: dict[Script, list[Measure]] = {}
         self.reset()
 
@@ -133,10 +134,10 @@ class Accumulator:
 
     def _check_metrics(self, other: "Accumulator") -> None:
         ours, theirs = (
-            [*(metric.spec() for metric in scorer.metrics), f"keep_think={scorer.keep_think}"]
+            [*map(_identity, scorer.metrics), f"keep_think={scorer.keep_think}"]
             for scorer in (self._scorer, other._scorer)
         )
-        _refuse_unequal(ours, theirs, "Make both with the same metrics and options.")
+        _refuse_unequal(ours, theirs, "Make both with the same metrics, options and fits.")
 
     def _absorb(self, other: "Accumulator") -> None:
         if not other.segments:
@@ -154,6 +155,10 @@ class Accumulator:
         for spec, row in self._sums.items():
             add_rows(row, rows[spec])
         self._counts = gather([self._counts, counts._replace(rows=[])])
+
+
+def _identity(metric: Any) -> str:
+    return "|".join(filter(None, [metric.spec(), getattr(metric, "fitted_on", None)]))
 
 
 def _refuse_unequal(ours: list[str], theirs: list[str], advice: str) -> None:

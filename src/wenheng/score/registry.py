@@ -68,6 +68,8 @@ def _advice(typed: str) -> str:
 
 
 def _from_spec(spec: str) -> "Metric":
+    if "|idf=fitted-" in spec:
+        raise OptionError("A signature does not hold fitted weights. Use CIDEr().fit(refs).")
     typed, _, settings = re.sub(r"\|refs=.*", "", spec).partition(":")
     name = _BY_FOLDED_NAME.get(fold_name(typed))
     if name is None:

@@ -1,11 +1,14 @@
 """What automatic options need to know of references that are never all in one place."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wenheng.core.errors import OptionError
 from wenheng.core.scripts import Census, Script
 from wenheng.score.corpus import ReferenceList, References
+
+if TYPE_CHECKING:
+    from wenheng.score.metrics.metric import Metric
 
 
 class Survey(References):
@@ -43,8 +46,20 @@ class Survey(References):
 
     def reference_batches(self) -> Iterator[list[Any]]:
         yield from ()  # a metric may ask for them; only reading them is refused
-        raise OptionError(
-            "This metric needs all the references at once, so it cannot be counted in parts. "
-            "Score the whole set in one process, as wenheng.evaluate does. Or else give bertscore "
-            "a model or lang and no idf, and fix cider's weights with CIDEr().fit(refs)."
-        )
+        raise _needs_references("This metric")
+
+
+def check_countable(metrics: "Iterable[Metric]") -> None:
+    """Refuse what a survey cannot bind, before any work is done or model loaded."""
+    for metric in metrics:
+        if metric.reads_references:
+            raise _needs_references(metric.name)
+
+
+def _needs_references(subject: str) -> OptionError:
+    return OptionError(
+        f"{subject} needs all the references at once, so it cannot be counted in parts. "
+        "Score the whole set in one process: without --engine ray, or with wenheng.evaluate. "
+        "Or else give bertscore a model or lang and no idf and, from Python, fix cider's weights "
+        "with CIDEr().fit(refs)."
+    )

@@ -1,6 +1,6 @@
 import pytest
 
-from wenheng.score.bertscore.language import MODELS, MULTILINGUAL, default_model
+from wenheng.score.bertscore.language import MODELS, MULTILINGUAL, default_model, model_for
 from wenheng.score.bertscore.layers import tuned_layer
 from wenheng.score.corpus import ReferenceList
 
@@ -10,6 +10,12 @@ from wenheng.score.corpus import ReferenceList
     [
         (["fine", "Paris", "42", ""], MODELS["en"]),
         ([["Müller met Zoë at the café.", "They had tea with the owner."]], MODELS["en"]),
+        (["Smith et al. propose a method"], MODELS["en"]),
+        (["A naïve café owner."], MODELS["en"]),
+        (["Use os.path.join", "See example.de/des"], MODELS["en"]),
+        (["Let β be small"], MODELS["en"]),
+        (["Der Hund schläft."], MULTILINGUAL),
+        (["Un café et une crêpe"], MULTILINGUAL),
         (["Flights to Los Angeles", "Rio de Janeiro carnival opens"], MODELS["en"]),
         (["The ferry left the port at noon."] * 20 + ["It is called 轮渡 there."], MODELS["en"]),
         (["今天天气很好", "他买了一台Apple电脑"], MODELS["zh"]),
@@ -65,3 +71,10 @@ def test_tuned_layers_by_hub_name(name, layer):
 def test_tuned_layers_by_folder(tmp_path, folder, layer):
     (tmp_path / folder).mkdir(parents=True)
     assert tuned_layer(str(tmp_path / folder)) == layer
+
+
+def test_a_language_has_several_codes():
+    assert {model_for(code) for code in ("en", "eng", "EN-us", "eng_Latn")} == {"roberta-large"}
+    assert {model_for(code) for code in ("zho", "cmn", "zh_CN")} == {"bert-base-chinese"}
+    assert model_for("en-sci") == "allenai/scibert_scivocab_uncased"
+    assert model_for("deu") == MULTILINGUAL

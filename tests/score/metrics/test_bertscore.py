@@ -237,3 +237,10 @@ def test_it_can_be_counted_in_parts_and_choose_a_consensus(metric):
     with pytest.raises(wenheng.OptionError, match="counted in parts"):
         wenheng.Accumulator(replace(metric, idf=True)).update(hyps, refs)
     assert wenheng.mbr([hyps[0], hyps[1], hyps[1]], metric) == hyps[1]
+
+
+def test_align_strips_reasoning_unless_the_reference_has_some(metric):
+    tagged = "<think>a</think>天气"
+    assert metric.align(tagged, "天").hypothesis_tokens == ["[CLS]", "天", "气", "[SEP]"]
+    both = metric.align(tagged, tagged)
+    assert both.hypothesis_tokens == both.reference_tokens

@@ -9,7 +9,7 @@ from pycocoevalcap.cider.cider_scorer import CiderScorer
 import wenheng
 from tests.score.test_real_data import summaries, translations
 from tests.strategies import corpora, texts, words
-from wenheng import CIDEr, InputError
+from wenheng import Accumulator, CIDEr, InputError, OptionError
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 REFS = ["今天天气不好", "我们中午见面", "他喜欢喝绿茶"]
@@ -72,7 +72,23 @@ def test_one_segment_needs_weights_from_a_corpus():
         CIDEr().sentence("今天天气很好", REFS[0])
     score = CIDEr().fit(REFS).sentence("今天天气很好", REFS[0])
     assert score == CIDEr().segments(["今天天气很好", "", ""], REFS)[0]
-    assert "|idf=fitted-3|" in score.signature
+    assert "|idf=fitted-3-" in score.signature
+    with pytest.raises(OptionError, match="does not hold fitted weights"):
+        Accumulator([score.signature])
+
+
+def test_a_fit_is_signed_by_its_references_in_any_order():
+    refs = ["a dog", "a cat", "the cat"]
+    parts = [Accumulator([CIDEr().fit(r)]) for r in (refs, refs[::-1], ["a dog", "a cat", "a"])]
+    for part in parts:
+        part.update(["a dog"], ["a dog"])
+    first, reordered, other = (part.compute()["cider"].signature for part in parts)
+    assert first == reordered != other
+    assert parts[0].merge(parts[1]).segments == 2
+    with pytest.raises(OptionError, match="Cannot merge"):
+        parts[0].merge(parts[2])
+    with pytest.raises(OptionError, match="Cannot merge"):
+        Accumulator.combine(parts)
 
 
 @given(several(words(8)))

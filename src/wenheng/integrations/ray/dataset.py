@@ -5,6 +5,7 @@ from typing import Any
 
 from wenheng.core.errors import InputError, suggest
 from wenheng.core.tables.table import plain
+from wenheng.integrations.answers import as_digits
 from wenheng.score.corpus import MOST_BATCH_SEGMENTS, Batch, Corpus, ListCorpus
 from wenheng.score.fields import HYPOTHESIS, REFERENCE, Role
 from wenheng.score.files import several
@@ -19,7 +20,16 @@ def in_order(dataset: Any) -> Any:
 
 
 def table_corpus(table: Any, names: list[str], ref_field: str) -> ListCorpus:
-    return ListCorpus({name: table[name] for name in names}, table[ref_field])
+    from pyarrow import types
+
+    # Beside hypotheses that are lists, integers are token ids.
+    has_tokens = types.is_nested(table[names[0]].type)
+
+    def column(name: str) -> Any:
+        is_kept = has_tokens or table[name].type in ("string", "large_string")
+        return table[name] if is_kept else list(map(as_digits, table[name].to_pylist()))
+
+    return ListCorpus({name: column(name) for name in names}, column(ref_field))
 
 
 def _column(columns: list[str], asked: str | None, role: Role) -> str:
@@ -57,7 +67,7 @@ class DatasetCorpus(Corpus):
         return self.dataset.iter_batches(batch_size=MOST_BATCH_SEGMENTS, batch_format="pyarrow")
 
     def reference_batches(self) -> Iterator[list[Any]]:
-        return (table[self.ref_field].to_pylist() for table in self._tables())
+        return (table_corpus(table, self.names, self.ref_field).entries for table in self._tables())
 
     def batches(self) -> Iterator[Batch]:
         start = 0

@@ -23,7 +23,7 @@ from wenheng.score.result import Scores
 from wenheng.score.scorer import DEFAULT_METRICS, Scorer
 from wenheng.score.shards import ShardCorpus
 from wenheng.score.significance import resample
-from wenheng.score.survey import Survey
+from wenheng.score.survey import Survey, check_countable
 from wenheng.score.tally import Tally
 
 if TYPE_CHECKING:
@@ -179,6 +179,7 @@ def tally(
     `cpus` limits the private cluster that is started when there is no other.
     """
     scorer = metrics if isinstance(metrics, Scorer) else Scorer(metrics)
+    check_countable(scorer.metrics)
     with connection(cpus):
         pieces = _pieces(corpus)
         survey = Survey.total(_map(pieces, _survey))

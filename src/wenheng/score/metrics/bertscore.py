@@ -9,11 +9,12 @@ from wenheng.core.errors import OptionError
 from wenheng.core.files import Source
 from wenheng.models.extra import DTYPES, require_models
 from wenheng.score.bertscore.baselines import Baseline, as_baseline, read_baseline, unrelated_pairs
-from wenheng.score.bertscore.language import MODELS, MULTILINGUAL, default_model
+from wenheng.score.bertscore.language import default_model, language_code, model_for
 from wenheng.score.bertscore.layers import tuned_layer
 from wenheng.score.bertscore.references import references_in
 from wenheng.score.columns import as_column, as_text
 from wenheng.score.corpus import Batch, ListCorpus, ReferenceList, References
+from wenheng.score.kernels.think import final_answer, has_think_tag
 from wenheng.score.measure import Measure
 from wenheng.score.metrics.metric import Metric
 from wenheng.score.options import check_range, choose
@@ -60,7 +61,7 @@ class BERTScore(Metric):
             check_range("batch_tokens", self.batch_tokens, 1, 1 << 24)
         if self.baseline and self.baseline_corpus:
             raise OptionError("Give baseline or baseline_corpus, not both.")
-        if self.lang and not 2 <= len(self._language) <= 3:
+        if self.lang and not 2 <= len(language_code(self.lang)) <= 3:
             raise OptionError(f"lang must be a code such as en, zh or de, not {self.lang!r}.")
 
     @property
@@ -68,8 +69,12 @@ class BERTScore(Metric):
         return "bertscore"
 
     @property
-    def _language(self) -> str:
-        return (self.lang or "").lower().replace("_", "-").partition("-")[0]
+    def weighs_by_corpus(self) -> bool:
+        return self.idf
+
+    @property
+    def reads_references(self) -> bool:
+        return self.idf or not (self.model or self.lang)
 
     @cached_property
     def _encoders(self) -> "dict[tuple[str, int], Encoder]":
@@ -84,10 +89,7 @@ class BERTScore(Metric):
         require_models("BERTScore")
         from wenheng.models.loading import load_config
 
-        model = self.model
-        if model is None:
-            by_option = self.lang and MODELS.get(self._language, MULTILINGUAL)
-            model = by_option or default_model(references)
+        model = self.model or (model_for(self.lang) if self.lang else default_model(references))
         layer = tuned_layer(model) if self.layer is None else self.layer
         if layer is None:
             config = load_config(model, self.trust_remote_code).get_text_config()
@@ -169,6 +171,8 @@ class BERTScore(Metric):
     def align(self, hyp: str, ref: str) -> "Alignment":
         """One pair's token similarities and best matches, before weights and rescaling."""
         hyp, ref = as_text(hyp, False), as_text(ref, True)
+        if not has_think_tag(ref):
+            hyp = final_answer(hyp)
         encoder = self._encoder(self._choose(ReferenceList([ref])))
         from wenheng.score.bertscore.alignment import align
 

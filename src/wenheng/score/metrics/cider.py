@@ -1,11 +1,12 @@
 """CIDEr-D."""
 
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from typing import Any
 
 from wenheng.core.errors import InputError, SegmentError
 from wenheng.core.progress import report
-from wenheng.score.columns import as_column
+from wenheng.score.columns import as_column, as_references, as_tokens
 from wenheng.score.corpus import Corpus, ReferenceList, References, batch_size
 from wenheng.score.kernels.cider import CiderKernel, Frequencies, FrequencyKernel
 from wenheng.score.kernels.engine import Engine
@@ -25,6 +26,7 @@ class CIDEr(TokenMetric):
     lowercase: bool | None = None
     sigma: float = 6.0
     frequencies: Frequencies | None = field(default=None, repr=False, metadata={"option": False})
+    fitted_on: str | None = field(default=None, metadata={"option": False})
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -33,6 +35,10 @@ class CIDEr(TokenMetric):
     @property
     def name(self) -> str:
         return "cider"
+
+    @property
+    def weighs_by_corpus(self) -> bool:
+        return self.frequencies is None
 
     def default_tokenize(self, references: References) -> str:
         return "unicode"
@@ -44,7 +50,18 @@ class CIDEr(TokenMetric):
     def fit(self, refs: Any) -> "CIDEr":
         """A copy with its idf fixed from these references, to score pairs or batches with."""
         unfitted = replace(self, frequencies=None)
-        return replace(self, **unfitted.choices(ReferenceList(as_column(refs, "refs")), False))
+        entries = as_column(refs, "refs")
+        choices = unfitted.choices(ReferenceList(entries), False)
+        # A sum, because the order of the segments does not move the weights.
+        checksum = sum(map(self._digest, entries)) % (1 << 48)
+        return replace(self, **choices, fitted_on=f"fitted-{len(entries)}-{checksum:012x}")
+
+    def _digest(self, entry: Any) -> int:
+        texts = sorted(
+            list(map(str, as_tokens(text, True))) if self.pretokenized else [str(text)]
+            for text in as_references(entry, self.pretokenized)
+        )
+        return int(sha256(ascii(texts).encode()).hexdigest(), 16)
 
     def choices(self, references: References, per_segment: bool) -> dict[str, Any]:
         choices = super().choices(references, per_segment)
@@ -82,7 +99,6 @@ class CIDEr(TokenMetric):
         settled = replace(self, **self.choices(references, per_segment))
         assert settled.frequencies is not None
         measure = KernelMeasure(self.name, settled.spec(), settled.kernel, settled.tokenizers())
-        origin = "refs" if self.frequencies is None else "fitted"
-        idf = f"idf={origin}-{settled.frequencies.documents}"
-        measure.provenance = "|".join(filter(None, [measure.provenance, idf]))
+        origin = self.fitted_on or f"refs-{settled.frequencies.documents}"
+        measure.provenance = "|".join(filter(None, [measure.provenance, f"idf={origin}"]))
         return measure

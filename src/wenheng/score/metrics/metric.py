@@ -43,6 +43,16 @@ class Metric(ABC):
     @abstractmethod
     def name(self) -> str: ...
 
+    @property
+    def weighs_by_corpus(self) -> bool:
+        """Whether a segment's score depends on the other segments' references."""
+        return False
+
+    @property
+    def reads_references(self) -> bool:
+        """Whether `bind` needs their texts, and not only their script."""
+        return self.weighs_by_corpus
+
     @abstractmethod
     def bind(self, references: References, per_segment: bool) -> Measure:
         """Settle the automatic options from the references."""

@@ -8,9 +8,10 @@ from wenheng.core.errors import InputError
 from wenheng.core.files import Source
 from wenheng.core.progress import report
 from wenheng.core.tables.cells import MISSING, CellError, as_number, each
-from wenheng.core.tables.table import Field, plain
+from wenheng.core.tables.table import Field, Table, count_known, plain
 from wenheng.score.perplexity.logprobs import tally_logprobs
 from wenheng.score.perplexity.texts import Perplexity
+from wenheng.score.perplexity.token_rows import Record, whole_texts
 from wenheng.score.tally import Tally
 from wenheng.score.text_file import choose_field, open_records, read_texts
 
@@ -63,25 +64,59 @@ def _entry(cell: Any) -> Any:
     return list(map(_value, cell if isinstance(cell, list) else [cell]))
 
 
+def _cell(cell: Any) -> tuple[Any, bool]:
+    """The entry, and whether it is a bare number or a blank, as one token's would be."""
+    entry = _entry(cell)
+    return entry, not isinstance(cell, list | dict) and "[" not in str(cell) and len(entry) < 2
+
+
+def _records(table: Table, name: str) -> Iterator[Record]:
+    others = {
+        key: found for key in ("text", "token") if (found := table.find(key)) not in (None, name)
+    }
+    fields = [Field(name, lambda cells: each(_cell, cells))]
+    fields += [Field(str(field), list) for field in others.values()]
+    for rows, columns in table.read(fields):
+        for row, (entry, is_bare), *cells in zip(rows, *columns, strict=True):
+            texts = {key: c for key, c in zip(others, cells, strict=True) if isinstance(c, str)}
+            yield Record(row, entry, is_bare, texts.get("text"), texts.get("token"))
+        report("Lines read", rows[-1])
+
+
+def _is_numbers(name: str) -> bool:
+    try:
+        return any(value is not None for value in _written(name))
+    except CellError:
+        return False
+
+
+def _check_header(table: Table) -> None:
+    names = table.fields
+    is_named = count_known(names, _LOGARITHMS | _PROBABILITIES) or names == ["0"]  # as by pandas
+    if table.has_header and not is_named and any(map(_is_numbers, names)):
+        raise InputError(
+            f"{table.source.name} has numbers where its header should be. Add a header row that "
+            "names a column logprobs. Or, if each line is one text's numbers and nothing else, "
+            f"read it as plain text: text:{table.source.path}."
+        )
+
+
 def tally_logprob_file(source: Source, field: str | None = None, scale: str | None = None) -> Tally:
     """A field called `text`, if there is one, gives bits per byte and per character."""
     table = open_records(source, field, _LOGARITHMS | _PROBABILITIES)
+    if field is None:
+        _check_header(table)
     try:
         name = choose_field(table, field, "log-probabilities", _LOGARITHMS, _PROBABILITIES)
     except InputError as error:
         raise InputError(f"{error} To score texts, name a model with --model.") from None
-    fields = [Field(name, lambda cells: each(_entry, cells))]
-    if (text_field := table.find("text")) not in (None, name):
-        fields.append(Field(str(text_field), list))
     row = 0
 
     def entries() -> Iterator[tuple[Any, str | None]]:
         nonlocal row
-        for rows, (values, *texts) in table.read(fields):
-            for i, entry in enumerate(values):
-                row = rows[i]
-                yield entry, texts[0][i] if texts and isinstance(texts[0][i], str) else None
-            report("Lines read", row)
+        for record in whole_texts(_records(table, name)):
+            row = record.row
+            yield record.entry, record.text
 
     scale = scale or ("probability" if plain(name) in _PROBABILITIES else "ln")
     return tally_logprobs(entries(), scale, source.name, lambda _index: table.place(row))

@@ -48,6 +48,7 @@ class Perplexities(Scores):
         for i in range(self.tally.segments):
             details = columns[0].measure.details(columns[0].rows[i * WIDTH : (i + 1) * WIDTH])
             del details["unscored_texts"]
+            details.pop("note", None)
             own = {key: None if math.isnan(row[i]) else row[i] for key, row in scores.items()}
             yield {"segment": i + 1, **own, **details, "format_version": FORMAT_VERSION}
 

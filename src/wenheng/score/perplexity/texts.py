@@ -71,8 +71,8 @@ class Perplexity:
         """One row for each text. Texts may be streamed; their `count` is for showing progress."""
         scorer = self._scorer
         rows = array("d")
-        for text, (nats, tokens, unscored) in scorer.surprises(_blocks(texts), count):
-            rows.extend(text_row(nats, tokens, text, unscored))
+        for text, (nats, tokens, unscored, unknown) in scorer.surprises(_blocks(texts), count):
+            rows.extend(text_row(nats, tokens, text, unscored, unknown))
         model = scorer.model
         if not any(rows[TOKENS::WIDTH]):
             reason = "every text is empty"
@@ -85,7 +85,7 @@ class Perplexity:
         settings = {"model": model.name, **scorer.settings, "dtype": model.dtype}
         spelled = ",".join(f"{key}={value}" for key, value in settings.items() if value)
         prefix = "pseudo_" if scorer.is_masked else ""
-        return tally_rows(name, rows, spelled, model.provenance, prefix=prefix)
+        return tally_rows(name, rows, spelled, model.provenance, prefix=prefix, has_model=True)
 
     def corpus(self, texts: Any, *, ci: bool = False) -> Perplexities:
         """The token-weighted figures of a list of texts, or of one text."""
