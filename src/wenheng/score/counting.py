@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from wenheng.core.errors import SegmentError
@@ -93,13 +93,29 @@ class BatchCounter:
         return Counts(len(batch.references), min(sizes), max(sizes), rows, touched, stripped)
 
 
+def _small_at_first(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """A short job is over before large buffers repay their page faults."""
+    for start, systems, references, weights in islice(batches, 8):
+        size = len(references) // 5 + 1
+        for at in range(0, len(references), size):
+            span = slice(at, at + size)
+            parts = [texts[span] for texts in systems]
+            yield Batch(start + at, parts, references[span], weights and weights[span])
+    yield from batches
+
+
 def count(
     measures: Sequence[Measure], corpus: Corpus, threads: int | None, keep_think: bool
 ) -> Iterator[Counts]:
     counter = BatchCounter(measures, None if keep_think else corpus)
+    batches = iter(corpus.batches())
+    if counter.has_others:
+        threads = 1
+    else:
+        batches = _small_at_first(batches)
     done = 0
     try:
-        for part in ordered_map(counter, corpus.batches(), 1 if counter.has_others else threads):
+        for part in ordered_map(counter, batches, threads):
             done += part.segments
             report("Segments scored", done)
             yield part

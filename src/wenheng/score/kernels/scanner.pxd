@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int64_t, uint64_t
 
 from wenheng.score.kernels.memory cimport Buffer, as_bytes
 
@@ -16,8 +16,8 @@ cdef class Scanner:
     cdef int learn(self, int code) except -1 with gil
     cdef int kind(self, int code) except -1 nogil
     @cython.locals(
-        key=uint64_t, digit=uint64_t, keep=uint64_t, kind=Py_ssize_t, previous=Py_ssize_t,
-        joined=Py_ssize_t, length=Py_ssize_t,
+        key=uint64_t, keep=int64_t, kind=Py_ssize_t, previous=Py_ssize_t, length=Py_ssize_t,
+        code=uint64_t,
     )
     cdef Py_ssize_t scan(
         self, int* codes, Py_ssize_t start, Py_ssize_t end, Py_ssize_t count

@@ -62,26 +62,26 @@ class Scanner:
         lengths = self.lengths.ints
         self.split_stop = -2
         previous = key = length = 0
-        # Word boundaries are unpredictable, so this loop does not branch on them: a space
-        # writes to the entry after the last token, which the next token overwrites.
+        # Word boundaries are unpredictable, so this loop does not branch on them: it writes the
+        # token so far at every character, and moves on to the next entry when that token is over.
         for at in range(start, end):
             code = codes[at]
             kind = kinds[code]
             if kind > 15:
                 kind = self.settle(codes, start, end, at, previous)
                 previous |= (kind & GLUED) >> 3
-            joined = (kind >> 1) & (previous >> 2) & 1
-            count += (kind & 1) - joined
-            keep = -joined & ONES
-            digit = code if (code > 0) & (code < 128) else ONES
-            key = ((key << 7) & keep) | digit
-            length = (length & -joined) + 1
-            entry = count - (kind & 1)
-            keys[entry] = key
-            ends[entry] = at + 1
-            lengths[entry] = length
+            keys[count] = key
+            ends[count] = at
+            lengths[count] = length
+            keep = -(((kind + kind) & previous & 4) >> 2)  # all ones if the token goes on
+            count += previous & ~keep & 1
+            key = ((key << 7) & keep & ONES) | (code if (code > 0) & (code < 128) else ONES)
+            length = (length & keep) + 1
             previous = kind
-        return count
+        keys[count] = key
+        ends[count] = end
+        lengths[count] = length
+        return count + (previous & 1)
 
     def scan_characters(self, codes: memoryview, start: int, end: int, count: int) -> int:
         """Where no token is longer than a character, the code point is the key."""

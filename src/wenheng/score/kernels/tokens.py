@@ -125,6 +125,9 @@ class Tokens:
             inexact += (lengths[i] > 9) | (keys[i] >= WIDE)
         for k in range(inexact):
             i = listed[k]
+            if lengths[i] == 1:  # most of Chinese
+                keys[i] = WIDE | codes[ends[i] - 1]
+                continue
             keys[i] = token_key(codes, ends[i] - lengths[i], ends[i])
             listed[hashed] = i
             hashed += keys[i] >= HASHED
