@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import fields
+from functools import cache
 from numbers import Integral, Real
 from typing import Any, get_args, get_origin
 
@@ -18,13 +19,17 @@ def option_names(kind: type) -> list[str]:
     return [field.name for field in fields(kind) if field.metadata.get("option", True)]
 
 
-def _types(kind: type, key: str) -> tuple[Any, ...]:
-    declared = next(field.type for field in fields(kind) if field.name == key)
-    return get_args(declared) if type(None) in get_args(declared) else (declared,)
+@cache
+def field_types(kind: type) -> dict[str, tuple[Any, ...]]:
+    """For each field, its type and, if it is optional, None's."""
+    return {
+        field.name: get_args(field.type) if type(None) in get_args(field.type) else (field.type,)
+        for field in fields(kind)
+    }
 
 
 def parse_option(kind: type, key: str, text: str) -> Any:
-    first, *others = _types(kind, key)
+    first, *others = field_types(kind)[key]
     if others and first is not str and text.lower() in ("auto", "none"):
         return None
     try:
@@ -40,18 +45,18 @@ def parse_option(kind: type, key: str, text: str) -> Any:
 
 def check_types(metric: Any) -> None:
     """Refuse a value, such as the string "false", that would silently mean something else."""
-    for field in fields(metric):
-        first, *others = _types(type(metric), field.name)
-        value = getattr(metric, field.name)
-        if first not in _WANTED or (value is None and others):
+    kind: type = type(metric)
+    for key, types in field_types(kind).items():
+        first, value = types[0], getattr(metric, key)
+        if first not in _WANTED or (value is None and types[1:]) or type(value) is first is bool:
             continue
         if first is bool:
             fits = value in (True, False)
         else:
             fits = isinstance(value, Integral if first is int else Real) and math.isfinite(value)
         if not fits:
-            raise OptionError(f"{field.name} must be {_WANTED[first]}, not {value!r}.")
-        object.__setattr__(metric, field.name, first(value))
+            raise OptionError(f"{key} must be {_WANTED[first]}, not {value!r}.")
+        object.__setattr__(metric, key, first(value))
 
 
 def check_range(key: str, value: float, lowest: float, highest: float) -> None:

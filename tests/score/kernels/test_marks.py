@@ -40,8 +40,8 @@ def test_marks_are_the_clipped_matches_and_what_no_hypothesis_has(hypotheses, re
 
 @given(texts, st.booleans())
 def test_any_text_matches_itself_from_end_to_end(text, lowercase):
-    own, missed = marked([text], [text], lowercase)
-    assert (own, missed) == ([text.strip()] if text.strip() else [], [])
+    text = f"a{text}z"  # a combining mark with nothing before it is no token
+    assert list(marked([text], [text], lowercase)) == [[text], []]
 
 
 def test_a_repeated_word_is_spent_on_the_longest_match():

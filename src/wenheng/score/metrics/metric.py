@@ -10,7 +10,7 @@ from wenheng.core.errors import OptionError, suggest
 from wenheng.score.corpus import References
 from wenheng.score.kernels.kernel import Kernel
 from wenheng.score.measure import KernelMeasure, Measure
-from wenheng.score.options import check_types, option_names, spell
+from wenheng.score.options import check_types, field_types, option_names, spell
 from wenheng.score.result import Score
 from wenheng.score.scorer import Scorer
 from wenheng.score.tokenizers.tokenizer import Tokenize, Tokenizer, check_choice
@@ -24,7 +24,7 @@ class Metric(ABC):
     has_kernel: ClassVar[bool] = False
 
     def __new__(cls, *_values: Any, **options: Any) -> "Self":
-        for key in options.keys() - {field.name for field in fields(cls)}:
+        for key in options.keys() - field_types(cls).keys():
             raise OptionError(
                 f"{cls.__name__} has no option {key!r}. {suggest(key, option_names(cls))}"
             )
