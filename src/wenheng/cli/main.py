@@ -1,5 +1,7 @@
 """The `wenheng` command. A subcommand is imported only when it runs."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -61,3 +63,4 @@ def _print_version(ctx: click.Context, _option: click.Parameter, asked: bool) ->
 )
 def main() -> None:
     """Score language-model output: exact, fast, and right on Chinese by default."""
+    atexit.register(gc.freeze)  # collecting garbage on the way out is a tenth of a short run

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from wenheng.core.errors import InputError
+from wenheng.core.files import StrPath
 
 
 def _is_open_as(path: Path, descriptor: int) -> bool:
@@ -16,7 +17,7 @@ def _is_open_as(path: Path, descriptor: int) -> bool:
         return False
 
 
-def check_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
+def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
     """Refuse, before any work is done, a path that cannot be written or that is also an input."""
     target = Path(path)
     if target.is_dir() or not target.parent.is_dir():
@@ -33,7 +34,7 @@ def check_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
 
 
 @contextmanager
-def writing(path: str | Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+def writing(path: StrPath, encoding: str = "utf-8") -> Iterator[TextIO]:
     """A text file that takes its name only when complete, so an earlier one survives a failure."""
     is_stream = Path(path).exists() and not Path(path).is_file()  # a pipe or a device
     target = Path(path) if is_stream else Path(path).resolve()

@@ -5,12 +5,12 @@ from base64 import b64encode
 from collections.abc import Mapping
 from hashlib import sha256
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from wenheng.core.files import StrPath
 from wenheng.core.version import VERSION
 from wenheng.core.writing import writing
 from wenheng.report.plots import Axis
@@ -37,7 +37,7 @@ def _source(code: str) -> str:
     return f"'sha256-{b64encode(sha256(code.encode()).digest()).decode()}'"
 
 
-def write_page(path: Path, package: str, blocks: Mapping[str, Markup], **context: Any) -> None:
+def write_page(path: StrPath, package: str, blocks: Mapping[str, Markup], **context: Any) -> None:
     """Render a tool's page: page.html, page.css and page.js in the assets folder of `package`.
 
     page.html extends shell.html. `blocks` are packed data by name, for the script's `unpack`.

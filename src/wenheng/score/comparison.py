@@ -3,11 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wenheng.core.errors import InputError, OptionError
-from wenheng.core.writing import check_output
+from wenheng.core.files import StrPath
 from wenheng.report.tables import FORMATS, Figure, Table
 from wenheng.score.columns import as_column, is_missing
 from wenheng.score.corpus import Batch, Corpus, ListCorpus
@@ -87,19 +86,17 @@ class Comparison:
                 batch = batch._replace(systems=list(map(final_answers, batch.systems)))
             yield batch
 
-    def write_segments(self, path: str | Path) -> None:
+    def write_segments(self, path: StrPath) -> None:
         """Every segment's texts and scores, as JSON Lines or, by its suffix, CSV."""
         from wenheng.score.segment_file import write_segments
 
-        check_output(path, getattr(self.corpus, "paths", ()))
-        write_segments(self, Path(path))
+        write_segments(self, path)
 
-    def write_report(self, path: str | Path) -> None:
+    def write_report(self, path: StrPath) -> None:
         """One offline HTML file with the scores, where the systems differ, and every segment."""
         from wenheng.score.page.write import write_report
 
-        check_output(path, getattr(self.corpus, "paths", ()))
-        write_report(self, Path(path))
+        write_report(self, path)
 
 
 def _labels(values: Any, title: str, segments: int) -> list[str] | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wenheng.core.errors import InputError
+from wenheng.core.files import StrPath
 from wenheng.core.scripts import is_several
 from wenheng.core.writing import check_output, writing
 from wenheng.report.tables import write_csv
@@ -20,7 +21,7 @@ _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _NOT_WRITTEN = ".xlsx .xls .ods .parquet .pq .arrow .feather .gz .xz .zst .zstd .bz2 .zip".split()
 
 
-def check_records_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
+def check_records_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
     """As `check_output`, and refuse a suffix that would promise another format."""
     if Path(path).suffix.lower() in _NOT_WRITTEN:
         raise InputError(f"Cannot write {path}: use the suffix .jsonl, .csv or .tsv.")
@@ -54,14 +55,15 @@ def _records(comparison: "Comparison") -> Iterator[dict[str, Any]]:
                 }
 
 
-def write_segments(comparison: "Comparison", path: Path) -> None:
+def write_segments(comparison: "Comparison", path: StrPath) -> None:
+    check_output(path, getattr(comparison.corpus, "paths", ()))
     write_records(_records(comparison), path)
 
 
-def write_records(records: Iterator[dict[str, Any]], path: Path) -> None:
+def write_records(records: Iterator[dict[str, Any]], path: StrPath) -> None:
     """JSON Lines or, by the path's suffix, CSV or TSV, in which a list takes one cell."""
     check_records_output(path)
-    separator = _SEPARATORS.get(path.suffix.lower())
+    separator = _SEPARATORS.get(Path(path).suffix.lower())
     if separator is None:
         with writing(path) as file:
             file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)

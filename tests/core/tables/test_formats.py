@@ -312,3 +312,14 @@ def test_numbers_as_people_write_them():
 def test_a_doubtful_number_is_refused(cell):
     with pytest.raises(InputError, match=f"line 2: field \"n\" is '{cell}'"):
         read("a.tsv", ["n"], f"n\tid\n{cell}\t1\n", numbers)
+
+
+@pytest.mark.parametrize("rows", [5, 6])
+def test_parquet_is_read_in_slices(tmp_path, monkeypatch, rows):
+    import polars
+
+    monkeypatch.setattr("wenheng.core.tables.arrow.FRAME_ROWS", 3)
+    polars.DataFrame({"other": range(rows), "n": range(rows)}).write_parquet(tmp_path / "a.pq")
+    blocks = open_table(Source(tmp_path / "a.pq")).read([Field("n", list)])
+    found = [pair for block in blocks for pair in zip(block.rows, *block.columns, strict=True)]
+    assert found == [(n + 1, n) for n in range(rows)]

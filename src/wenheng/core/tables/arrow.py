@@ -2,6 +2,8 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
 from typing import Any
 
 from wenheng.core.errors import EmptyError, InputError
@@ -11,6 +13,7 @@ from wenheng.core.tables.nested import NestedTable, descend
 from wenheng.core.tables.table import BLOCK_RECORDS, Block
 
 SAMPLE_ROWS = 100  # enough to see the keys of nested columns, which may also hold images
+FRAME_ROWS = 65_536  # of a Parquet file, held at a time
 
 
 class ArrowTable(NestedTable):
@@ -20,7 +23,8 @@ class ArrowTable(NestedTable):
         self.source = source
         self.format = format
         self.polars = require("polars", "tables", f"Reading {source.name}")
-        top = self._load(n_rows=SAMPLE_ROWS)
+        with self._opened() as (read, data):
+            top = read(data, n_rows=SAMPLE_ROWS)
         if top.is_empty():
             raise EmptyError(f"{source.name} has no records.")
         nested = [name for name, kind in top.schema.items() if kind.is_nested()]
@@ -28,7 +32,9 @@ class ArrowTable(NestedTable):
         super().__init__(source, [dict.fromkeys(top.columns), *sample])
         self.keys: list[str] = top.columns
 
-    def _load(self, **options: Any) -> Any:
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[Any, Any]]:
+        """Polars' function for this format, and the file to give it."""
         polars = self.polars
         with self.source.open() as file:
             start = file.read(6)
@@ -43,7 +49,7 @@ class ArrowTable(NestedTable):
             else:
                 data = io.BytesIO(self.source.whole_bytes())
             try:
-                return read(data, **options)
+                yield read, data
             except (polars.exceptions.PolarsError, polars.exceptions.PanicException) as error:
                 problem = str(error).partition("\n")[0].rstrip(".")
                 raise InputError(
@@ -56,11 +62,22 @@ class ArrowTable(NestedTable):
         cells: list[Any] = series.to_list()
         return cells
 
+    def _frames(self, columns: list[int]) -> Iterator[Any]:
+        with self._opened() as (read, data):
+            if self.format == "arrow":
+                yield read(data, columns=columns)
+                return
+            query = self.polars.scan_parquet(data).select(self.polars.nth(columns))
+            for start in count(0, FRAME_ROWS):
+                yield (frame := query.slice(start, FRAME_ROWS).collect())
+                if len(frame) < FRAME_ROWS:
+                    return
+
     def cells(self, fields: Sequence[str]) -> Iterator[Block]:
         paths = [self.paths[field] for field in fields]
-        frame = self._load(columns=sorted({self.keys.index(path[0]) for path in paths}))
+        frames = self._frames(sorted({self.keys.index(path[0]) for path in paths}))
         start = 1
-        for part in frame.iter_slices(BLOCK_RECORDS):
+        for part in (part for frame in frames for part in frame.iter_slices(BLOCK_RECORDS)):
             columns = [descend(self._cells(part.get_column(path[0])), path) for path in paths]
             yield Block(range(start, start + len(part)), columns)
             start += len(part)

@@ -1,7 +1,7 @@
 cimport cython
 from libc.math cimport exp, log, sqrt
 
-from wenheng.score.kernels.dictionary cimport Dictionary, token_start
+from wenheng.score.kernels.dictionary cimport Dictionary
 from wenheng.score.kernels.kernel cimport Kernel
 from wenheng.score.kernels.memory cimport Buffer, copy_bytes
 from wenheng.score.kernels.ngrams cimport Ngrams

@@ -7,7 +7,7 @@ import cython
 if not cython.compiled:
     from math import exp, log, sqrt
 
-    from wenheng.score.kernels.dictionary import Dictionary, token_start
+    from wenheng.score.kernels.dictionary import Dictionary
     from wenheng.score.kernels.kernel import Kernel
     from wenheng.score.kernels.memory import Buffer, copy_bytes
     from wenheng.score.kernels.tokens import Tokens
@@ -55,7 +55,7 @@ class GramKernel(Kernel):
         self.numbers.reserve(ORDER * length)
         numbers = self.numbers.ints
         for i in range(length):
-            start = 4 * token_start(self.tokens, first + i)
+            start = 4 * self.tokens.token_start(first + i)
             end = 4 * self.tokens.scanner.ends.ints[first + i]
             numbers[i] = self.number(self.tokens.batch.codes.bytes, start, end)
         # A longer n-gram is its prefix and its last token. The ninth byte sets it apart from

@@ -2,12 +2,10 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from wenheng.score.kernels.memory cimport Buffer, as_bytes, copy_bytes
-from wenheng.score.kernels.tokens cimport Tokens
 
 
 @cython.locals(state=uint64_t)
 cdef int digest(unsigned char* text, Py_ssize_t start, Py_ssize_t end) noexcept nogil
-cdef Py_ssize_t token_start(Tokens tokens, Py_ssize_t token) noexcept nogil
 
 
 @cython.final

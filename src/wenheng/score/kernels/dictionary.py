@@ -6,7 +6,6 @@ import cython
 
 if not cython.compiled:
     from wenheng.score.kernels.memory import Buffer, as_bytes, copy_bytes
-    from wenheng.score.kernels.tokens import Tokens
 
 ONES: int = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
 MULTIPLIER: int = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)
@@ -19,12 +18,6 @@ def digest(text: memoryview, start: int, end: int) -> int:
         state = ((state + text[at] + 1) * MULTIPLIER) & ONES
     state = ((state ^ (state >> 32)) * MULTIPLIER) & ONES
     return cython.cast(cython.int, state >> 33)  # type: ignore[no-any-return]
-
-
-def token_start(tokens: Tokens, token: int) -> int:
-    """Where in the batch's code points a token of the current segment begins."""
-    length = 1 if tokens.scanner.single else tokens.scanner.lengths.ints[token]
-    return tokens.scanner.ends.ints[token] - length
 
 
 class Dictionary:

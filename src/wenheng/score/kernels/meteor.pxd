@@ -1,7 +1,7 @@
 cimport cython
 from libc.math cimport pow
 
-from wenheng.score.kernels.dictionary cimport Dictionary, token_start
+from wenheng.score.kernels.dictionary cimport Dictionary
 from wenheng.score.kernels.kernel cimport Kernel
 from wenheng.score.kernels.memory cimport Buffer
 from wenheng.score.kernels.porter cimport Stemmer

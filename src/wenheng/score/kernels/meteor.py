@@ -7,7 +7,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from wenheng.score.kernels.dictionary import Dictionary, token_start
+    from wenheng.score.kernels.dictionary import Dictionary
     from wenheng.score.kernels.kernel import Kernel
     from wenheng.score.kernels.memory import Buffer
     from wenheng.score.kernels.porter import Stemmer
@@ -130,7 +130,7 @@ class MeteorKernel(Kernel):
         self.before.reserve(size)
         self.partners.reserve(size)
         for token in range(0 if self.tokens.batch.has_ids else size):
-            start = 4 * token_start(self.tokens, token)
+            start = 4 * self.tokens.token_start(token)
             end = 4 * self.tokens.scanner.ends.ints[token]
             word = self.lexicon.words.add(self.tokens.batch.codes.bytes, start, end)
             self.stems.ints[token] = self.lexicon.stem(word)

@@ -37,5 +37,6 @@ cdef class Tokens:
     cdef Py_ssize_t hash_long_tokens(self, Py_ssize_t count) except -1 nogil
     cdef int verify(self, Py_ssize_t hashed, Py_ssize_t count) except -1 nogil
     cdef bint same(self, Py_ssize_t a, Py_ssize_t b) noexcept nogil
+    cdef Py_ssize_t token_start(self, Py_ssize_t token) noexcept nogil
     cdef Py_ssize_t length(self, Py_ssize_t text) noexcept nogil
     cdef Py_ssize_t sentences(self, Py_ssize_t text, Buffer bounds) except -1 nogil

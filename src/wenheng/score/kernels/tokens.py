@@ -160,6 +160,11 @@ class Tokens:
             length -= 1
         return length == 0
 
+    def token_start(self, token: int) -> int:
+        """Where in the batch's code points a token of the current segment begins."""
+        length = 1 if self.scanner.single else self.scanner.lengths.ints[token]
+        return self.scanner.ends.ints[token] - length
+
     def length(self, text: int) -> int:
         return self.starts.ints[text + 1] - self.starts.ints[text]
 

@@ -1,10 +1,11 @@
 """Gather the parts of a comparison's report and write it."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from wenheng.core.files import StrPath
+from wenheng.core.writing import check_output
 from wenheng.report.page import write_page
 from wenheng.report.plots import Grid, Heading, Profile, Tile
 from wenheng.score.correlation import system_means
@@ -42,7 +43,8 @@ def _by_frequency(sample: Sample, order: list[int], systems: list[Heading]) -> P
     return Profile(list(scores), systems, [[f1[i] for f1 in scores.values()] for i in order], 1)
 
 
-def write_report(comparison: "Comparison", path: Path) -> None:
+def write_report(comparison: "Comparison", path: StrPath) -> None:
+    check_output(path, getattr(comparison.corpus, "paths", ()))
     tally = comparison.tally
     segments = Segments(comparison, PageTokenizer.suiting(tally))
     blocks = segments.pack()

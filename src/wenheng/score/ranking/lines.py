@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from wenheng.core.errors import InputError, SegmentError
@@ -67,9 +67,11 @@ def _separator(lines: list[str]) -> str:
 
 
 def _named(fields: list[str], separator: str, is_run: bool, line: int) -> Layout | None:
-    query, document = (names.first_named(fields, n) for n in (names.QUERY, names.DOCUMENT))
+    if len(fields) < 2 or not (query := names.first_named(fields, names.QUERY)):
+        return None
+    document = names.first_named(fields, names.DOCUMENT)
     value, value_name = names.value_field(fields, is_run)
-    if not (query and document and (value or (len(fields) == 2 and not is_run))):
+    if not (document and (value or (len(fields) == 2 and not is_run))):
         return None
     columns = (fields.index(query), fields.index(document), fields.index(value) if value else -1)
     grade = names.first_named(fields, names.GRADE)
@@ -107,18 +109,13 @@ def _unnamed(rows: list[list[str]], separator: str, is_run: bool) -> Layout | No
 
 def find_layout(source: Source, is_run: bool) -> Layout | None:
     """What the first lines show the columns to be. None if the table reader should take over."""
-    top: list[tuple[int, str]] = []
-    number = 0
-    for lines in source.lines():
-        numbered = enumerate(lines, number + 1)
-        top += [(n, s) for n, s in numbered if s.strip(",; \t\r")[:1] not in ("", "#")]
-        number += len(lines)
-        if len(top) >= SAMPLE_LINES:
-            break
+    numbered = enumerate(chain.from_iterable(source.lines()), 1)
+    filled = ((n, line) for n, line in numbered if line.strip(",; \t\r")[:1] not in ("", "#"))
+    top = list(islice(filled, SAMPLE_LINES))
     if not top:
         raise InputError(f"{source.name} is empty.")
-    texts = [text for _, text in top[:SAMPLE_LINES]]
-    for number, text in top[:SAMPLE_LINES]:
+    texts = [text for _, text in top]
+    for number, text in top:
         for separator in "\t,; ":
             if named := _named(_split(text, separator), separator, is_run, number):
                 # Quoted cells may span lines, which only the table reader follows.

@@ -3,10 +3,10 @@
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from wenheng.core.errors import InputError, OptionError
+from wenheng.core.files import StrPath
 from wenheng.score.kernels.postings import Postings, show
 from wenheng.score.measure import MeanMeasure
 from wenheng.score.ranking.entries import Entries
@@ -34,7 +34,7 @@ class RankTally(Tally):
             for column in self.columns
         }
 
-    def write_queries(self, path: str | Path) -> None:
+    def write_queries(self, path: StrPath) -> None:
         """A record for each run and judged query, as JSON Lines or, by its suffix, CSV."""
         from wenheng.score.segment_file import write_records
 
@@ -45,7 +45,7 @@ class RankTally(Tally):
                     own = {key: by_query[query] for key, by_query in values.items()}
                     yield {"system": name, "query": query, **own, "format_version": FORMAT_VERSION}
 
-        write_records(records(), Path(path))
+        write_records(records(), path)
 
 
 def tally_runs(

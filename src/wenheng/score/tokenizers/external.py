@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -55,6 +54,7 @@ LOADERS: dict[str, Callable[[], External]] = {
 
 def sentencepiece(path: str) -> External:
     from hashlib import sha256
+    from pathlib import Path
 
     library = require("sentencepiece", "tokenizers", "A SentencePiece tokeniser")
     try:
