@@ -26,9 +26,12 @@ build: .venv/everything
 	$(BIN)/python setup.py --quiet build_ext --inplace
 	$(BYTECODE)
 
+# BERTScore's peer needs an environment of its own: see docs/performance.md.
 benchmark: build
 	$(BIN)/pip install --quiet --constraint constraints.txt --group benchmark
-	$(BIN)/python benchmarks/score.py $(DATA)
+	for script in score meteor_cider files significance report rank perplexity ray_engine; do \
+		$(BIN)/python benchmarks/$$script.py $(DATA) || exit; \
+	done
 
 .venv/tools:
 	$(PYTHON) -m venv .venv
