@@ -1,17 +1,16 @@
 """Whole-command time and peak memory for each input format, at two sizes ten times apart."""
 
 import gzip
-import resource
 import shutil
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
-from harness import Benchmark, lines, run_command
+from harness import Benchmark, lines, run_command, timed
 
 
 def inputs(frame: pl.DataFrame, folder: Path, benchmark: Benchmark) -> Iterator[tuple[str, Any]]:
@@ -40,11 +39,6 @@ def inputs(frame: pl.DataFrame, folder: Path, benchmark: Benchmark) -> Iterator[
         yield "joined by id", [folder / "b.jsonl", "-r", folder / "a.jsonl", "--id-field", "id"]
 
 
-def children_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def main() -> None:
     benchmark = Benchmark(__doc__)
     pair = benchmark.data / "wmt23/zh-en"
@@ -59,13 +53,13 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             for work, arguments in inputs(frame, Path(folder), benchmark):
                 command = [sys.executable, "-m", "wenheng", "score", *arguments, "-m", "bleu"]
-                start, cpu = time.perf_counter(), children_cpu_seconds()
-                _output, megabytes = run_command(*command)
+                run = timed(partial(run_command, *command))
+                _output, megabytes = run["result"]
                 benchmark.record(
                     work=work,
                     segments=size,
-                    seconds=round(time.perf_counter() - start, 2),
-                    cpu_seconds=round(children_cpu_seconds() - cpu, 2),
+                    seconds=round(run["seconds"], 2),
+                    cpu_seconds=round(run["cpu_seconds"], 2),
                     megabytes=round(megabytes),
                 )
 

@@ -28,10 +28,10 @@ def spread(texts: list[str], count: int) -> list[str]:
 
 
 def timed(function: Callable[[], Any]) -> dict[str, Any]:
-    """One call's result, wall time and processor time."""
-    wall, cpu = time.perf_counter(), time.process_time()
+    """One call's result, wall time and processor time, that of child processes included."""
+    wall, cpu = time.perf_counter(), sum(os.times()[:4])
     result = function()
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    wall, cpu = time.perf_counter() - wall, sum(os.times()[:4]) - cpu
     return {"result": result, "seconds": wall, "cpu_seconds": cpu}
 
 

@@ -1,22 +1,15 @@
 """The HTML report: time and memory to write it, and time to open, sort and search it."""
 
-import os
 import sys
 import tempfile
-import time
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
 from browser import chromium, wait_for_list
-from harness import Benchmark, lines, run_command
+from harness import Benchmark, lines, run_command, timed
 
 ROUNDS = 3
-
-
-def timed(action):
-    start = time.perf_counter()
-    result = action()
-    return round(time.perf_counter() - start, 2), result
 
 
 def write(data, segments, folder):
@@ -29,10 +22,10 @@ def write(data, segments, folder):
     report = folder / "report.html"
     figures = {}
     for name, extra in (("without_report", []), ("with_report", ["--report", report])):
-        before = os.times()
-        seconds, (_, megabytes) = timed(lambda extra=extra: run_command(*score, *extra))
-        cpu = round(sum(os.times()[2:4]) - sum(before[2:4]), 2)
-        figures[name] = {"seconds": seconds, "cpu_seconds": cpu, "peak_megabytes": round(megabytes)}
+        run = timed(partial(run_command, *score, *extra))
+        _, megabytes = run.pop("result")
+        figures[name] = {key: round(value, 2) for key, value in run.items()}
+        figures[name]["peak_megabytes"] = round(megabytes)
     return report, figures
 
 
@@ -53,7 +46,10 @@ def use(browser, report):
         wait_for_list(page)
         page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
 
-    seconds = {name: timed(lambda a=action: perform(a))[0] for name, action in actions.items()}
+    seconds = {
+        name: round(timed(partial(perform, action))["seconds"], 2)
+        for name, action in actions.items()
+    }
     heap = page.context.new_cdp_session(page).send("Runtime.getHeapUsage")
     page.close()
     return seconds, (heap["usedSize"] + heap.get("backingStorageSize", 0)) / 2**20

@@ -235,8 +235,3 @@ class Source:
                     f"{MOST_HELD / 1e9:g} GB. Save it as JSON Lines, which is streamed."
                 )
             yield piece
-
-
-def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[list[str]]:
-    """The lines of a file that is read only once, in blocks."""
-    return Source(path, encoding).lines()

@@ -13,13 +13,12 @@ import torch
 import transformers
 
 from wenheng.core.errors import OptionError, WenhengError
+from wenheng.core.surrogates import replace_surrogates
 from wenheng.models.devices import explaining_memory
 from wenheng.models.errors import ModelError
 
 # A tokeniser with no limit reports 1e30.
 _NO_LIMIT = 10**9
-# Half of a pair, as left by output cut inside an emoji. Tokenisers take only valid UTF-8.
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _SPAN = re.compile(r"window(_size)?$|attention_chunk|index_topk")
 _LOAD_ADVICE = "The model does not fit: try dtype bfloat16, another device or a smaller model."
 
@@ -79,7 +78,7 @@ class Model:
         """Token ids, whole and with nothing added."""
         if not texts:
             return []
-        texts = [_SURROGATE.sub("\ufffd", text) for text in texts]
+        texts = list(map(replace_surrogates, texts))
         encoded: list[list[int]] = self.tokenizer(
             texts, add_special_tokens=False, return_attention_mask=False, verbose=False
         )["input_ids"]

@@ -21,6 +21,14 @@ class Batch(NamedTuple):
     references: list[Any]  # for each segment, a reference or a list of them
     weights: list[Any] | None = None
 
+    def split(self, size: int) -> "Iterator[Batch]":
+        """The same segments, at most `size` to a batch."""
+        for at in range(0, len(self.references), size):
+            span = slice(at, at + size)
+            systems = [texts[span] for texts in self.systems]
+            weights = None if self.weights is None else self.weights[span]
+            yield Batch(self.start + at, systems, self.references[span], weights)
+
 
 class References(ABC):
     """All that a metric may look at to settle its automatic options. Never a hypothesis."""
@@ -106,11 +114,8 @@ class ListCorpus(ReferenceList, Corpus):
             raise InputError("There is nothing to score: the lists are empty.")
 
     def batches(self) -> Iterator[Batch]:
-        size = batch_size([*self.systems, self.entries])
-        for start in range(0, len(self.entries), size):
-            span = slice(start, start + size)
-            weights = None if self.weights is None else self.weights[span]
-            yield Batch(start, [texts[span] for texts in self.systems], self.entries[span], weights)
+        whole = Batch(0, self.systems, self.entries, self.weights)
+        return whole.split(batch_size([*self.systems, self.entries]))
 
     def place(self, index: int) -> str:
         return f"The segment at index {index}"

@@ -83,6 +83,7 @@ def correlations(tally: Tally, human: Reals) -> list[Correlation]:
     By segment, all systems' segments are pooled. By system, a corpus score meets the mean human
     score.
     """
+    by_system = system_means(human)
     found = []
     for column in tally.columns:
         if human.ndim == 2:
@@ -90,5 +91,5 @@ def correlations(tally: Tally, human: Reals) -> list[Correlation]:
             found.append(correlate(column.key, "segment", scores.ravel(), human.ravel()))
         if len(tally.names) > 1:
             totals = np.array(column.totals(), dtype=float)
-            found.append(correlate(column.key, "system", totals, system_means(human)))
+            found.append(correlate(column.key, "system", totals, by_system))
     return found

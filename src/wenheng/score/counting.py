@@ -95,12 +95,8 @@ class BatchCounter:
 
 def _small_at_first(batches: Iterator[Batch]) -> Iterator[Batch]:
     """A short job is over before large buffers repay their page faults."""
-    for start, systems, references, weights in islice(batches, 8):
-        size = len(references) // 5 + 1
-        for at in range(0, len(references), size):
-            span = slice(at, at + size)
-            parts = [texts[span] for texts in systems]
-            yield Batch(start + at, parts, references[span], weights and weights[span])
+    for batch in islice(batches, 8):
+        yield from batch.split(len(batch.references) // 5 + 1)
     yield from batches
 
 
@@ -124,10 +120,10 @@ def count(
         raise
 
 
-def gather(parts: Iterable[Counts], sums: "list[array[float]] | None" = None) -> Counts:
-    """Join the parts' rows or, given zeroed `sums`, add them there and keep none."""
+def gather(parts: Iterable[Counts], summed: bool = False) -> Counts:
+    """Join the parts' rows or, if `summed`, add them up over the segments and keep none."""
     segments, fewest, most = 0, 1 << 31, 0
-    gathered = sums or []
+    gathered: list[array[float]] = []
     touched: tuple[int, ...] = ()
     stripped = False
     for part in parts:
@@ -136,9 +132,11 @@ def gather(parts: Iterable[Counts], sums: "list[array[float]] | None" = None) ->
         segments += part.segments
         fewest = min(fewest, part.fewest_references)
         most = max(most, part.most_references)
-        gathered = gathered or [array("d") for _ in part.rows]
+        gathered = gathered or [
+            array("d", [0]) * (len(rows) // part.segments if summed else 0) for rows in part.rows
+        ]
         for kept, rows in zip(gathered, part.rows, strict=True):
-            if sums:
+            if summed:
                 add_rows(kept, rows)
             else:
                 kept.extend(rows)

@@ -59,7 +59,7 @@ class _Part(Corpus):
 
     def __init__(self, whole: Corpus, segments: list[int], script: Script) -> None:
         self.whole, self.segments, self.names = whole, segments, whole.names
-        self.__dict__["script"] = script
+        self.script = script
 
     def reference_batches(self) -> Iterator[list[Any]]:
         return self.whole.reference_batches()
@@ -108,14 +108,16 @@ def break_down(
     for label, entry in zip(labels, chain.from_iterable(corpus.reference_batches()), strict=True):
         censuses[label].update([entry])
     scripts = {label: census.script() for label, census in censuses.items()}
-    groups = {}
-    for script in set(scripts.values()):
+    whole = Census()
+    for census in censuses.values():
+        whole.add_counts(census.counts())
+    groups = {
+        label: tally.select(members[label]) for label in members if scripts[label] is whole.script()
+    }
+    for script in set(scripts.values()) - {whole.script()}:
         alike = [label for label in members if scripts[label] is script]
         segments = sorted(chain.from_iterable(members[label] for label in alike))
-        if script is corpus.script:
-            shared = tally.select(segments)
-        else:
-            shared = _recount(tally, _Part(corpus, segments, script), scorer, threads)
+        shared = _recount(tally, _Part(corpus, segments, script), scorer, threads)
         for label in alike:
             groups[label] = shared.select([bisect_left(segments, s) for s in members[label]])
     return {label: groups[label] for label in members}

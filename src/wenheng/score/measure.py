@@ -29,6 +29,9 @@ class Measure(ABC):
     @abstractmethod
     def details(self, row: "array[float]") -> dict[str, Any]: ...
 
+    def add_provenance(self, fact: str) -> None:
+        self.provenance = f"{self.provenance}|{fact}" if self.provenance else fact
+
     def for_segments(self) -> "Measure":
         """The measure that scores a single segment from the same row."""
         return self

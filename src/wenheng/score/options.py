@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import cache
 from numbers import Integral, Real
@@ -70,6 +71,18 @@ def choose(key: str, value: Any, choices: Sequence[str]) -> str:
         if choice.lower() == str(value).lower():
             return choice
     raise OptionError(f"Unknown {key} {value!r}. {suggest(str(value), choices)}")
+
+
+def result_keys(metrics: Sequence[Any], with_options: Callable[[Any], str]) -> list[str]:
+    """Each metric's name or, if that is asked for twice, its name with its options."""
+    if not metrics:
+        raise OptionError("No metric was asked for.")
+    uses = Counter(metric.name for metric in metrics)
+    keys = [m.name if uses[m.name] == 1 else with_options(m) for m in metrics]
+    for key, times in Counter(keys).items():
+        if times > 1:
+            raise OptionError(f"{key} is asked for {times} times.")
+    return keys
 
 
 def spell(value: Any) -> str:

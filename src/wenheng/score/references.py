@@ -58,10 +58,6 @@ def _written_lists(cells: list[Any]) -> list[Any]:
     return each(_as_written_list, cells)
 
 
-def _first_cells(table: Table, name: str) -> list[Any]:
-    return next(table.read([Field(name, list)])).columns[0]
-
-
 def reference_field(table: Table, name: str, systems: Sequence[Column]) -> Field:
     """In a CSV file or spreadsheet, a cell may spell out a list of references.
 
@@ -69,9 +65,9 @@ def reference_field(table: Table, name: str, systems: Sequence[Column]) -> Field
     """
     if not table.has_header:
         return Field(name, _entries)
-    outputs = (cell for column in systems for cell in _first_cells(column.table, column.field.name))
+    outputs = (cell for column in systems for cell in column.table.first_cells(column.field.name))
     has_lists = plain(name).endswith("s") or (
-        all(map(_is_written_list, _first_cells(table, name)))
+        all(map(_is_written_list, table.first_cells(name)))
         and not any(str(cell).lstrip().startswith("[") for cell in outputs)
     )
     return Field(name, _written_lists if has_lists else _entries)

@@ -123,10 +123,8 @@ class Scores(dict[str, Score]):
         wanted = {option if "=" in option else f"{option}=true" for option in options.split(",")}
         found = []
         for own_key, score in self.items():
-            if (
-                own_key.lower() == str(key).lower()
-                or fold_name(name) == fold_name(own_key) + options
-            ):
+            is_named = not options and fold_name(name) == fold_name(own_key)
+            if is_named or own_key.lower() == str(key).lower():
                 return score
             signed = set(re.split("[:,|]", score.signature.lower()))
             # A signature leaves out the switches that are off.

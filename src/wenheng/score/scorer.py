@@ -1,7 +1,5 @@
 """Several metrics scored together, for a corpus, for every segment or for one pair."""
 
-from array import array
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -12,6 +10,7 @@ from wenheng.score.corpus import Corpus, ListCorpus, ReferenceList, References
 from wenheng.score.counting import Counts, build_engine, count, gather
 from wenheng.score.kernels.engine import Engine, PairScorer, label_rows
 from wenheng.score.measure import Measure
+from wenheng.score.options import result_keys
 from wenheng.score.registry import parse_metric
 from wenheng.score.result import Label, Score, Scores, SystemResult
 from wenheng.score.single_pass import in_one_pass
@@ -39,15 +38,9 @@ class Scorer:
         self.keep_think = keep_think or "|think=kept|" in signatures
         if self.keep_think and "|think=stripped|" in signatures:
             raise OptionError("A signature says think=stripped, but this run keeps <think> blocks.")
-        if not self.metrics:
-            raise OptionError("No metric was asked for.")
         if len({getattr(metric, "pretokenized", False) for metric in self.metrics}) > 1:
             raise OptionError("Either every metric takes pretokenized input, or none does.")
-        uses = Counter(metric.name for metric in self.metrics)
-        self.keys = [m.name if uses[m.name] == 1 else m.spec(brief=True) for m in self.metrics]
-        for key, times in Counter(self.keys).items():
-            if times > 1:
-                raise OptionError(f"{key} is asked for {times} times.")
+        self.keys = result_keys(self.metrics, lambda metric: metric.spec(brief=True))
         self._has_kernels_only = all(metric.has_kernel for metric in self.metrics)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -80,30 +73,31 @@ class Scorer:
 
     def totals(self, corpus: Corpus, *, threads: int | None = None) -> Tally:
         """Every system's summed rows, in memory that does not grow with the corpus."""
-        return self._run(partial(self._totals, threads=threads), corpus)
-
-    def _run(self, work: Callable[[Corpus], Tally], corpus: Corpus) -> Tally:
-        # Lists cost nothing to go over twice, and a model costs too much to run twice.
-        if isinstance(corpus, ListCorpus) or not self._has_kernels_only:
-            return work(corpus)
-        return in_one_pass(work, corpus)
-
-    def _totals(self, corpus: Corpus, threads: int | None) -> Tally:
-        measures = self.bind(corpus)
-        sums = [array("d", bytes(8 * len(corpus.names) * measure.width)) for measure in measures]
-        counts = gather(count(measures, corpus, threads, self.keep_think), sums)
-        return self.tally_counts(corpus.names, measures, counts)
+        return self._count(corpus, threads, summed=True)
 
     def tally(
         self, corpus: Corpus, *, per_segment: bool = False, threads: int | None = None
     ) -> Tally:
         """The row of every segment, system and metric."""
-        return self._run(partial(self._tally, per_segment=per_segment, threads=threads), corpus)
+        return self._count(corpus, threads, per_segment=per_segment)
 
-    def _tally(self, corpus: Corpus, per_segment: bool, threads: int | None) -> Tally:
-        measures = self.bind(corpus, per_segment=per_segment)
-        counts = gather(count(measures, corpus, threads, self.keep_think))
-        return self.tally_counts(corpus.names, measures, counts)
+    def _count(
+        self,
+        corpus: Corpus,
+        threads: int | None,
+        *,
+        per_segment: bool = False,
+        summed: bool = False,
+    ) -> Tally:
+        def work(corpus: Corpus) -> Tally:
+            measures = self.bind(corpus, per_segment=per_segment)
+            counts = gather(count(measures, corpus, threads, self.keep_think), summed)
+            return self.tally_counts(corpus.names, measures, counts)
+
+        # Lists cost nothing to go over twice, and a model costs too much to run twice.
+        if isinstance(corpus, ListCorpus) or not self._has_kernels_only:
+            return work(corpus)
+        return in_one_pass(work, corpus)
 
     def tally_counts(self, names: list[str], measures: list[Measure], counts: Counts) -> Tally:
         columns = []

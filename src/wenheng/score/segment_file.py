@@ -56,13 +56,14 @@ def _records(comparison: "Comparison") -> Iterator[dict[str, Any]]:
 
 
 def write_segments(comparison: "Comparison", path: StrPath) -> None:
-    check_output(path, getattr(comparison.corpus, "paths", ()))
-    write_records(_records(comparison), path)
+    write_records(_records(comparison), path, getattr(comparison.corpus, "paths", ()))
 
 
-def write_records(records: Iterator[dict[str, Any]], path: StrPath) -> None:
+def write_records(
+    records: Iterator[dict[str, Any]], path: StrPath, inputs: Iterable[StrPath] = ()
+) -> None:
     """JSON Lines or, by the path's suffix, CSV or TSV, in which a list takes one cell."""
-    check_records_output(path)
+    check_records_output(path, inputs)
     separator = _SEPARATORS.get(Path(path).suffix.lower())
     if separator is None:
         with writing(path) as file:

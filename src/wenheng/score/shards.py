@@ -11,7 +11,6 @@ from typing import Any
 from wenheng.core.errors import EmptyError, InputError
 from wenheng.core.files import Source, StrPath
 from wenheng.core.tables.formats import open_table
-from wenheng.core.tables.table import Field
 from wenheng.score.corpus import Batch
 from wenheng.score.files import FileCorpus, several
 
@@ -78,7 +77,7 @@ def _is_empty(path: Path, encoding: str) -> bool:
         return False
     try:
         table = open_table(Source(path.absolute(), encoding))
-        next(table.read([Field(table.fields[0] if table.fields else "", list)]))
+        table.first_cells(table.fields[0] if table.fields else "")
     except InputError as error:  # any other fault is reported when the shard's turn comes
         return isinstance(error, EmptyError)
     return False

@@ -58,6 +58,10 @@ class Table(ABC):
         if is_empty:
             raise EmptyError(f"{self.source.name} has no records.")
 
+    def first_cells(self, field: str) -> list[Any]:
+        """The field's first block of cells, as stored."""
+        return next(self.read([Field(field, list)])).columns[0]
+
     def _convert(self, field: Field, cells: list[Any], rows: Sequence[int]) -> list[Any]:
         try:
             return field.convert(cells)

@@ -7,7 +7,6 @@ order and are added one by one, which makes even the last digit equal to the loc
 import os
 import pickle
 import re
-from array import array
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -184,9 +183,8 @@ def tally(
         pieces = _pieces(corpus)
         survey = Survey.total(_map(pieces, _survey))
         measures = scorer.bind(survey)
-        sums = [array("d", bytes(8 * len(corpus.names) * measure.width)) for measure in measures]
         job = import_ray().cloudpickle.dumps((scorer, survey, _signatures(measures)))
-        counts = gather(_counts(corpus, pieces, job), sums if summed else None)
+        counts = gather(_counts(corpus, pieces, job), summed)
     return scorer.tally_counts(corpus.names, measures, counts)
 
 

@@ -100,5 +100,5 @@ class CIDEr(TokenMetric):
         assert settled.frequencies is not None
         measure = KernelMeasure(self.name, settled.spec(), settled.kernel, settled.tokenizers())
         origin = self.fitted_on or f"refs-{settled.frequencies.documents}"
-        measure.provenance = "|".join(filter(None, [measure.provenance, f"idf={origin}"]))
+        measure.add_provenance(f"idf={origin}")
         return measure

@@ -52,7 +52,5 @@ class METEOR(TokenMetric):
     def bind(self, references: References, per_segment: bool) -> KernelMeasure:
         measure = super().bind(references, per_segment)
         if self.synonyms:
-            measure.provenance = "|".join(
-                filter(None, [measure.provenance, load_wordnet(self.wordnet).provenance])
-            )
+            measure.add_provenance(load_wordnet(self.wordnet).provenance)
         return measure

@@ -54,8 +54,7 @@ def write_report(comparison: "Comparison", path: StrPath) -> None:
     systems = [Heading(name, series=places[i]) for i, name in enumerate(short_names(tally.names))]
     buckets = length_buckets(segments.lengths)
     groups = {
-        Heading(name or "(none)", f"n = {group.segments:,}"): group
-        for name, group in comparison.groups.items()
+        Heading(name, f"n = {group.segments:,}"): group for name, group in comparison.groups.items()
     }
     panels = [
         Panel(column, systems, buckets, {name: group.columns[i] for name, group in groups.items()})

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
+from wenheng.core.files import StrPath
 from wenheng.score.perplexity.measures import TOKENS, WIDTH
 from wenheng.score.result import Score, Scores
 from wenheng.score.segment_file import write_records
@@ -52,6 +52,6 @@ class Perplexities(Scores):
             own = {key: None if math.isnan(row[i]) else row[i] for key, row in scores.items()}
             yield {"segment": i + 1, **own, **details, "format_version": FORMAT_VERSION}
 
-    def write_segments(self, path: str | Path) -> None:
+    def write_segments(self, path: StrPath) -> None:
         """Each text's scores and counts, as JSON Lines or, by its suffix, CSV."""
-        write_records(self._records(), Path(path))
+        write_records(self._records(), path)

@@ -8,7 +8,7 @@ from math import log2
 from typing import NamedTuple
 
 from wenheng.core.errors import OptionError, suggest
-from wenheng.score.options import check_range, parse_option
+from wenheng.score.options import check_range, parse_option, result_keys
 
 DEFAULT_METRICS = ("mrr", "mrr@10", "ndcg@10")
 
@@ -108,10 +108,4 @@ def _parse(asked: object) -> RankMetric:
 def parse_metrics(asked: str | Iterable[str]) -> dict[str, RankMetric]:
     """The metrics by name. A name that is asked for twice is keyed with its options."""
     metrics = [_parse(spec) for spec in ([asked] if isinstance(asked, str) else asked)]
-    if not metrics:
-        raise OptionError("No metric was asked for.")
-    for metric in metrics:
-        if metrics.count(metric) > 1:
-            raise OptionError(f"{metric.spec} is asked for {metrics.count(metric)} times.")
-    names = [metric.name for metric in metrics]
-    return {m.name if names.count(m.name) == 1 else m.spec: m for m in metrics}
+    return dict(zip(result_keys(metrics, lambda metric: metric.spec), metrics, strict=True))

@@ -139,7 +139,7 @@ def _choose(table: Table, fields: list[str], is_run: bool, asked: str | None) ->
 
 
 def _holds_numbers(table: Table, field: str) -> bool:
-    first = next(table.read([Field(table.require(field), list)])).columns[0][0]
+    first = table.first_cells(table.require(field))[0]
     try:
         float(first)
     except (TypeError, ValueError):

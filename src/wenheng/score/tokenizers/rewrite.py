@@ -18,11 +18,6 @@ def decode_entities(text: str) -> str:
     return text.replace("&lt;", "<").replace("&gt;", ">")
 
 
-def replace_surrogates(text: str) -> str:
-    """Output that is cut in the middle of an emoji has no UTF-8 form to give a C library."""
-    return re.sub("[\ud800-\udfff]", "\ufffd", text)
-
-
 def undo_mteval_markup(text: str) -> str:
     return decode_entities(text.rstrip().replace("<skipped>", "").replace("-\n", ""))
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from wenheng.core.errors import OptionError, SegmentError, suggest
+from wenheng.core.surrogates import replace_surrogates
 from wenheng.score.tokenizers import external, rewrite
 from wenheng.score.tokenizers.kinds import RULES, Rules
 from wenheng.score.tokenizers.rewrite import Rewrite
@@ -110,7 +111,7 @@ class Tokenizer:
         if callable(self.tokenize):
             return [self._split_externally]
         if not self.is_builtin:
-            return [rewrite.replace_surrogates, self._split_externally]
+            return [replace_surrogates, self._split_externally]
         return [_REWRITTEN[self.tokenize][1]] if self.tokenize in _REWRITTEN else []
 
     def _split_externally(self, text: str) -> list[Any]:

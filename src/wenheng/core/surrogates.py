@@ -1,0 +1,8 @@
+"""Output that is cut inside an emoji holds half a surrogate pair, which has no UTF-8 form."""
+
+import re
+
+
+def replace_surrogates(text: str) -> str:
+    """The text as a tokeniser written in C or Rust can take it."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)
