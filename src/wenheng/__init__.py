@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from wenheng.core.errors import WenhengError as WenhengError
     from wenheng.core.progress import on_progress as on_progress
     from wenheng.models.errors import ModelError as ModelError
+    from wenheng.reason.reasoner import Reasoner as Reasoner
     from wenheng.score.accumulator import Accumulator as Accumulator
     from wenheng.score.comparison import Comparison as Comparison
     from wenheng.score.comparison import compare as compare
@@ -80,6 +81,7 @@ _HOMES = {
     "compare": "score.comparison",
     "FileCorpus": "score.files",
     "CustomMetric": "score.metrics.custom",
+    "Reasoner": "reason.reasoner",
     "on_progress": "core.progress",
 }
 

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+from wenheng.cli.output import with_options
+
 if TYPE_CHECKING:
     from wenheng.score.files import FileCorpus
 
@@ -95,7 +97,4 @@ def input_options(command: Command) -> Command:
         inputs = Inputs(*(options.pop(name) for name in Inputs._fields))
         return command(inputs=inputs, **options)
 
-    decorated: Command = with_inputs
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return with_options(*_OPTIONS)(with_inputs)

@@ -12,7 +12,7 @@ import click
 from wenheng.core.errors import WenhengError
 from wenheng.core.version import VERSION
 
-COMMANDS = ("score", "rank", "perplexity")
+COMMANDS = ("score", "rank", "perplexity", "reason", "serve")
 
 
 class LazyGroup(click.Group):

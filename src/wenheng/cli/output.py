@@ -12,6 +12,16 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+PRINTING_OPTIONS = [
+    click.option(
+        "--format",
+        "table_format",
+        type=click.Choice(["text", "markdown", "latex", "csv"], False),
+        default="text",
+        help="How to write the table.",
+    ),
+    click.option("--json", "as_json", is_flag=True, help="Print unrounded scores with details."),
+]
 _OPTIONS = [
     click.option(
         "--ci/--no-ci",
@@ -29,22 +39,44 @@ _OPTIONS = [
         "--resamples", type=int, metavar="N", help="Default: 1,000; more past 10 systems."
     ),
     click.option("--seed", type=int, default=0, metavar="N", help="For the resamples. Default: 0."),
-    click.option(
-        "--format",
-        "table_format",
-        type=click.Choice(["text", "markdown", "latex", "csv"], False),
-        default="text",
-        help="How to write the table.",
-    ),
-    click.option("--json", "as_json", is_flag=True, help="Print unrounded scores with details."),
+    *PRINTING_OPTIONS,
 ]
 
 
-def output_options(command: Command) -> Command:
-    """Add the options whose values `Output.take` gathers."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+def with_options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """One decorator that adds these options, in this order."""
+
+    def add(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
+
+output_options = with_options(*_OPTIONS)  # `Output.take` gathers their values
+
+
+def echo(text: str) -> None:
+    """Print, with an escape for any character that the terminal's encoding lacks."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def echo_json(value: Any) -> None:
+    import json
+
+    click.echo(json.dumps(value, ensure_ascii=False, indent=2).encode("utf-8", "backslashreplace"))
+
+
+def print_comparison(comparison: "Comparison", table_format: str, as_json: bool) -> None:
+    for result in comparison.systems:
+        for note in result.notes():
+            click.echo(f"{result.name}: {note}", err=True)
+    if as_json:
+        echo_json(comparison.to_dict())
+    else:
+        echo(comparison.table(table_format))
 
 
 class Output(NamedTuple):
@@ -79,15 +111,4 @@ class Output(NamedTuple):
         self.print(Comparison(tally))
 
     def print(self, comparison: "Comparison") -> None:
-        for result in comparison.systems:
-            for note in result.notes():
-                click.echo(f"{result.name}: {note}", err=True)
-        if self.as_json:
-            import json
-
-            text = json.dumps(comparison.to_dict(), ensure_ascii=False, indent=2)
-            click.echo(text.encode("utf-8", "backslashreplace"))
-        else:
-            encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-            table = comparison.table(self.table_format)
-            click.echo(table.encode(encoding, "backslashreplace").decode(encoding))
+        print_comparison(comparison, self.table_format, self.as_json)

@@ -229,7 +229,7 @@ class MaskedModel(LanguageModel):
                 yield _Input(text, masked + self._after, len(self._before) + at - start, [ids[at]])
 
 
-def _is_masked(config: Any, architecture: str, name: str) -> bool:
+def is_masked_model(config: Any, architecture: str, name: str) -> bool:
     if architecture.endswith("ForCausalLM") or architecture == "BertLMHeadModel":
         return False
     if getattr(config, "is_encoder_decoder", False):
@@ -258,7 +258,7 @@ def open_language_model(
     if isinstance(model, str | os.PathLike):
         name, target = str(model), choose_device(device)
         config = load_config(name, trust_remote_code)
-        is_masked = _is_masked(config, (config.architectures or [""])[0], name)
+        is_masked = is_masked_model(config, (config.architectures or [""])[0], name)
         opened = load_model(
             name,
             transformers.AutoModelForMaskedLM if is_masked else transformers.AutoModelForCausalLM,
@@ -272,7 +272,7 @@ def open_language_model(
             raise OptionError("A loaded model is used as it is: leave out device and dtype.")
         opened = adopt_model(model, tokenizer, trust_remote_code)
         network = opened.network
-        is_masked = _is_masked(network.config, type(network).__name__, opened.name)
+        is_masked = is_masked_model(network.config, type(network).__name__, opened.name)
         is_bare = network.base_model is network or "Classification" in type(network).__name__
         if is_bare and network.get_output_embeddings() is None:
             raise ModelError(

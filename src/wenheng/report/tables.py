@@ -39,7 +39,7 @@ class Table(NamedTuple):
         return ["; ".join(parts) + "."] if parts else []
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """One line without control characters, which could rewrite a terminal or end a row."""
     return "".join(" " if unicodedata.category(c) in ("Cc", "Zl", "Zp") else c for c in text)
 
@@ -58,7 +58,7 @@ def _grid(
     """The header and rows as strings, padded so that the columns line up."""
     rows: list[Sequence[Cell]] = [table.header, *table.rows]
     lines = [
-        [figure(cell) if isinstance(cell, Figure) else text(_printable(cell)) for cell in row]
+        [figure(cell) if isinstance(cell, Figure) else text(printable(cell)) for cell in row]
         for row in rows
     ]
     for i, column in enumerate(zip(*lines, strict=True)):
@@ -77,7 +77,7 @@ def as_text(table: Table) -> str:
         return cell.number(cell.value) + mark + cell.range
 
     lines = ["  ".join(line).rstrip() for line in _grid(table, str, figure)]
-    below = [_printable(line) for line in (*legend, *table.notes, *table.signatures)]
+    below = [printable(line) for line in (*legend, *table.notes, *table.signatures)]
     return "\n".join([*lines, "", *below] if below else lines)
 
 
@@ -98,7 +98,7 @@ def as_markdown(table: Table) -> str:
     ]
     parts = ["\n".join(f"| {' | '.join(line)} |" for line in (header, rule, *rows))]
     parts += [" ".join([*table.legend("Bold:", "†:"), *(_markdown(n) for n in table.notes)])]
-    parts += ["\n".join(f"    {_printable(signature)}" for signature in table.signatures)]
+    parts += ["\n".join(f"    {printable(signature)}" for signature in table.signatures)]
     return "\n\n".join(filter(None, parts))
 
 
@@ -115,7 +115,7 @@ _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
 
 
 def _latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in _printable(text))
+    return "".join(_LATEX.get(character, character) for character in printable(text))
 
 
 def as_latex(table: Table) -> str:

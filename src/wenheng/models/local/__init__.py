@@ -1,0 +1,1 @@
+"""A Transformers model in this process."""

@@ -1,0 +1,1 @@
+"""Find the answer in a solution, and tell whether two answers are the same."""
