@@ -1,15 +1,19 @@
 """How sure a model was of each step (Yao et al. 2024), and which step to doubt first."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from wenheng.models.generation import Trace
+from wenheng.reason.arithmetic import has_false_equation
 from wenheng.reason.steps import Span, is_reasoning
 
 TRANSITION_TOKENS = 3  # K
 DIVERGENCE_POWER = 0.3  # τ
+# Digits, and an operator that stands alone: not the hyphen of a word or a bullet.
+_MATHS = re.compile(r"\d|[×÷+]|(?<=[\d )])[-−*/x](?=[\d ($])")
 
 
 @dataclass(frozen=True)
@@ -17,10 +21,12 @@ class Step:
     """A solution's steps join up to its text. The numbers are None without token probabilities."""
 
     text: str
-    confidence: float | None = None  # average + transition − divergence
+    confidence: float | None = None  # LeCo's: average + transition − divergence
     average: float | None = None
     transition: float | None = None
     divergence: float | None = None
+    numbers: float | None = None  # the least probability of a digit or an operator; 1 if none
+    miscalculates: bool = False
 
 
 def divergence(probabilities: Sequence[float]) -> float:
@@ -31,30 +37,50 @@ def divergence(probabilities: Sequence[float]) -> float:
     return math.log1p(max(kl, 0) ** DIVERGENCE_POWER)
 
 
-def score_step(text: str, probabilities: Sequence[float]) -> Step:
+def score_step(text: str, probabilities: Sequence[float], numbers: float = 1.0) -> Step:
     if not probabilities:
         return Step(text)
     average, transition = fmean(probabilities), fmean(probabilities[:TRANSITION_TOKENS])
     uneven = divergence(probabilities)
-    return Step(text, average + transition - uneven, average, transition, uneven)
+    confidence = average + transition - uneven
+    return Step(text, confidence, average, transition, uneven, numbers, has_false_equation(text))
 
 
 def score_steps(trace: Trace, spans: Sequence[Span]) -> list[Step]:
     """A step's label and the white space around it are not scored."""
-    stops = [*(span.start for span in spans[1:]), len(trace.text)]
-    return [
-        score_step(
-            trace.text[span.start : stop],
-            trace.probabilities[trace.tokens(span.body, span.end)] if span.body < span.end else (),
+
+    def within(start: int, end: int) -> Sequence[float]:
+        return trace.probabilities[trace.tokens(start, end)] if start < end else ()
+
+    steps = []
+    for span, stop in zip(spans, [*(s.start for s in spans[1:]), len(trace.text)], strict=False):
+        maths = _MATHS.finditer(trace.text, span.body, span.end)
+        numbers = min((p for found in maths for p in within(*found.span())), default=1.0)
+        steps.append(
+            score_step(trace.text[span.start : stop], within(span.body, span.end), numbers)
         )
-        for span, stop in zip(spans, stops, strict=False)
-    ]
+    return steps
 
 
-def weakest_step(steps: Sequence[Step], first: int = 0) -> int | None:
-    """The index of the least confident step from `first` on, if any of them was scored."""
+def confidence(step: Step, _index: int) -> float:
+    return step.confidence or 0.0
+
+
+def strength(step: Step, index: int) -> float:
+    """Ours. Wording is often unlikely and harmless, above all at the start; numbers are neither.
+
+    The weights are rounded from a fit to first wrong steps; docs/reason-results.md has the test.
+    """
+    opening = 0.35 if index == 0 else 0
+    return (step.numbers or 0.0) + 0.3 * confidence(step, index) + opening - step.miscalculates
+
+
+def weakest_step(
+    steps: Sequence[Step], first: int = 0, by: Callable[[Step, int], float] = confidence
+) -> int | None:
+    """The index of the weakest step from `first` on, if any of them was scored."""
     scored = [
-        (not is_reasoning(step.text), step.confidence, index)
+        (not is_reasoning(step.text), by(step, index), index)
         for index, step in enumerate(steps)
         if index >= first and step.confidence is not None
     ]

@@ -14,7 +14,7 @@ from wenheng.models.generation import Backend, Generation, Message, Request
 from wenheng.reason.answers.reading import AnswerReader
 from wenheng.reason.backends import open_backend
 from wenheng.reason.batch import solve_all
-from wenheng.reason.confidence import score_steps, weakest_step
+from wenheng.reason.confidence import score_steps, strength, weakest_step
 from wenheng.reason.methods.registry import METHODS, choose_methods
 from wenheng.reason.output import check_jsonl_output
 from wenheng.reason.problem import Problem
@@ -186,7 +186,7 @@ class Reasoner:
             raise InputError(f"Question {question.id} has no solution or steps to score.")
         text, spans = (given, find_steps(given)) if isinstance(given, str) else join_steps(given)
         steps = score_steps(follow(self.settings.prompt.messages(question.text), text), spans)
-        return Review(question.id, question.text, steps, weakest_step(steps))
+        return Review(question.id, question.text, steps, weakest_step(steps, by=strength))
 
     def review_all(
         self, questions: Questions, *, output: StrPath | None = None, **reading: Any
