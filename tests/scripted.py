@@ -79,7 +79,9 @@ def mock_server(reply, owner="someone"):
 
         def do_GET(self):
             server.headers.append(self.headers)
-            self.send(200, {"data": [{"id": "mock", "owned_by": owner}]})
+            server.loading -= 1
+            status = 503 if server.loading >= 0 else 200
+            self.send(status, {"data": [{"id": "mock", "owned_by": owner}]})
 
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["content-length"])))
@@ -96,7 +98,7 @@ def mock_server(reply, owner="someone"):
             pass  # a client that timed out
 
     with Server(("127.0.0.1", 0), Handler) as server:
-        server.headers, server.bodies = [], []
+        server.headers, server.bodies, server.loading = [], [], 0
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:

@@ -122,6 +122,34 @@ def test_missing_probabilities_are_an_error_where_they_are_needed(given):
         ask(ServerBackend("mock", server.url), needs_probabilities=True)
 
 
+def test_tokens_of_the_content_alone_are_placed_in_the_content():
+    trace = reply(
+        {"content": "It is 4", "reasoning": "It is hard. " * 9}, ["It", " is", " 4"]
+    ).trace
+    assert trace.text[trace.starts[0] :] == "It is 4"
+    assert trace.before(trace.starts[0]).text.endswith("</think>\n\n")
+
+
+def test_an_error_that_comes_with_200_is_quoted():
+    with mock_server(lambda body: {"error": {"message": "No credit"}}) as server:
+        backend = ServerBackend("mock", server.url)
+        with pytest.raises(RequestError, match="No credit"):
+            ask(backend)
+
+
+def test_a_model_that_takes_no_temperature_is_sent_none():
+    refusal = (400, {"error": {"message": "Unsupported value: 'temperature' must be 1."}})
+    with mock_server(lambda body: refusal if "temperature" in body else "a") as server:
+        assert ask(ServerBackend("mock", server.url, concurrency=1), 2).trace.text == "a"
+    assert len(server.bodies) == 3
+
+
+def test_a_server_that_is_still_loading_is_waited_for():
+    with mock_server(lambda body: "a", "llamacpp") as server:
+        server.loading = 2
+        assert ServerBackend("mock", server.url).continues
+
+
 def test_a_retry_waits_as_long_as_it_is_told():
     times = []
 

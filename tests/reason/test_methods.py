@@ -89,6 +89,23 @@ def test_leco_can_put_the_kept_steps_in_the_prompt(continues, rethink):
     assert result.solution == "Step 1: Add them to get 5.\n" + rest
 
 
+@pytest.mark.parametrize(
+    ("first", "rest", "start"),
+    [
+        (FIRST, "Step 1: It is 5.\nThe answer is 10.", ""),
+        ("<think>Add them to get 5.\n~So it is 11.</think>11", "<think>Yes.</think>10", ""),
+        (
+            "<think>Add them to get 5.\n~So it is 11.</think>11",
+            "10",
+            "<think>Add them to get 5.\n</think>\n",
+        ),
+    ],
+)
+def test_a_prompted_model_may_start_afresh_or_not_think(first, rest, start):
+    result, _ = solve([first, rest], "leco", False, rounds=2)
+    assert (result.solution, result.correct) == (start + rest, True)
+
+
 def test_leco_cuts_inside_a_think_block():
     first = "<think>\nAdd them to get 5.\n~Double it to get 11.\n</think>\nThe answer is 11."
     rest = "Twice that is 10.\n</think>\nThe answer is 10."

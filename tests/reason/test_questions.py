@@ -34,6 +34,12 @@ def test_plain_text_has_a_question_a_line(read):
     assert read("q.txt", "Why?\n\nHow, then?\n") == [Question(1, "Why?"), Question(2, "How, then?")]
 
 
+@pytest.mark.parametrize("earlier", [1, 5000])
+def test_a_field_may_first_appear_on_the_last_line(read, earlier):
+    text = '{"question": "Why?"}\n' * earlier + '{"question": "How?", "answer": 4}'
+    assert read("q.jsonl", text)[-1].reference == "4"
+
+
 def test_zero_is_an_id_and_an_answer(read):
     text = '{"id": 0, "question": "Why?", "answer": 0}\n{"id": 1, "question": "How?"}\n'
     assert read("q.jsonl", text) == [Question(0, "Why?", "0"), Question(1, "How?")]
@@ -46,6 +52,11 @@ def test_zero_is_an_id_and_an_answer(read):
         ("q.jsonl", '{"question": "Which?", "options": ["(A) x", "(B) y"], "answer": "B"}'),
         ("q.jsonl", '{"question": "Which?", "choices": {"text": ["x", "y"]}, "answerKey": "B"}'),
         ("q.csv", "question,A,B,answer\nWhich?,x,y,B\n"),
+        ("q.csv", "question,A,B,answer\nWhich?,x,y,2\n"),
+        ("q.csv", "question,choices,answer\nWhich?,\"['x', 'y']\",1\n"),
+        ("q.json", '[{"question": "Which?", "choices": ["x", "y"], "answer": 1}]'),
+        ("q.jsonl", '{"question": "Which?", "choices": {"7": "x", "8": "y"}, "answer": 8}\n \n'),
+        ("q.jsonl", '{"question": "Which?\\n(A) x\\n(B) y", "choices": ["x", "y"], "answer": 1}'),
     ],
 )
 def test_options_in_fields_of_their_own_join_the_question(read, name, text):

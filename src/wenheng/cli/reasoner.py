@@ -1,5 +1,6 @@
 """The options that `reason` and `serve` share, and the Reasoner that they describe."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -66,6 +67,8 @@ def open_reasoner(options: dict[str, Any]) -> "Reasoner":
     given = {key: value for key, value in options.items() if value is not None}
     encoding = given.pop("encoding")
     if path := prompt_file(options):
+        if not os.path.exists(Source(path).path):
+            raise click.UsageError("--prompt must be a file, or a text with {question} in it.")
         given["prompt"] = Source(path, encoding).whole_text().strip()
     if "examples" in given:
         given["examples"] = read_questions(

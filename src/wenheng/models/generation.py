@@ -55,7 +55,7 @@ class Trace:
     def before(self, position: int) -> "Trace":
         """The whole tokens that come before the character at this position."""
         count = self.tokens(position, position).start
-        text = self.text[: min(self.starts[count], position)] if count else ""
+        text = self.text[: min([*self.starts[count : count + 1], position])]
         return Trace(text, self.starts[:count], self.probabilities[:count], self.ids[:count])
 
 

@@ -55,18 +55,29 @@ class Problem:
         """Keep the steps before this one, and sample the rest: greedy decoding would repeat it."""
         solution.cut = step
         request = self._drawn(MOST_SAMPLES + len(self.solutions))
-        span, way = solution.spans[step], self.settings.rethink
-        if way == "continue" or (way == "auto" and self.backend.continues):
-            kept = solution.trace.before(span.body)  # with the step's label
-            request = replace(request, prefix=kept)
-        else:
-            kept = solution.trace.before(span.start)
-            if steps := kept.text.replace("<think>", "").replace("</think>", "").strip():
-                *earlier, (role, question) = request.messages
-                asked = Message(role, f"{question}\n\n{self.wording.go_on}\n{steps}")
-                request = replace(request, messages=(*earlier, asked))
-                kept += Trace("" if kept.text.endswith("\n") else "\n")
-        return self._solution(self._generate([request])[0], kept, step)
+        way = self.settings.rethink
+        if way == "prompt" or (way == "auto" and not self.backend.continues):
+            return self._prompt_again(request, solution, step)
+        kept = solution.trace.before(solution.spans[step].body)  # with the step's label
+        return self._solution(self._generate([replace(request, prefix=kept)])[0], kept, step)
+
+    def _prompt_again(self, request: Request, solution: Solution, step: int) -> Solution:
+        """The kept steps join the question, and the model may go on from them or start afresh."""
+        kept = solution.trace.before(solution.spans[step].start)
+        steps = kept.text.replace("<think>", "").replace("</think>", "").strip()
+        if steps:
+            *earlier, (role, question) = request.messages
+            asked = Message(role, f"{question}\n\n{self.wording.go_on}\n{steps}")
+            request = replace(request, messages=(*earlier, asked))
+        (generation,) = self._generate([request])
+        reply = generation.trace.text.lstrip()
+        opening = "Step 1" if steps.startswith("Step 1") else solution.steps[0].text.strip()
+        if not steps or "think>" in reply or reply.startswith(opening):
+            return self._solution(generation, Trace())
+        joint = "" if kept.text.endswith("\n") else "\n"
+        if "<think>" in kept.text and "</think>" not in kept.text:
+            joint += "</think>\n"
+        return self._solution(generation, kept + Trace(joint), step)
 
     def discuss(self, turns: Sequence[Message]) -> Generation:
         """The greedy reply to further turns after the question."""

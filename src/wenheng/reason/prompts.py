@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from wenheng.core.errors import OptionError
 from wenheng.core.scripts import Census, Script
+from wenheng.core.surrogates import replace_surrogates
 from wenheng.models.generation import Message
 from wenheng.reason.answers.statements import has_marker
 
@@ -69,7 +70,7 @@ class Prompt:
 
     def _ask(self, question: str, is_first: bool) -> Message:
         if self.template is not None:
-            return Message("user", self.template.replace(PLACE, question))
+            return Message("user", replace_surrogates(self.template).replace(PLACE, question))
         # Once, and at the start: questions then share all that comes before them.
         lead = f"{wording_for(question).instruction}\n\n" if is_first else ""
         return Message("user", lead + question)
@@ -78,7 +79,7 @@ class Prompt:
         """`history` is a client's earlier turns. Its system message takes the place of ours."""
         messages = [message for message in history if message.role == "system"]
         if self.system and not messages:
-            messages.append(Message("system", self.system))
+            messages.append(Message("system", replace_surrogates(self.system)))
         for i, example in enumerate(self.examples):
             messages += [self._ask(example.question, i == 0), Message("assistant", example.reply())]
         messages += [message for message in history if message.role != "system"]

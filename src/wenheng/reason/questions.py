@@ -1,7 +1,8 @@
 """Read questions, worked examples and written solutions from users' files or from Python."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from string import ascii_uppercase
 from typing import Any, NamedTuple
@@ -47,57 +48,85 @@ def _text_or_texts(cell: Any) -> str | list[str]:
     return list(filter(None, map(_text, cell))) if isinstance(cell, list) else _text(cell)
 
 
-def _text_or_index(cell: Any) -> str | int:
+def _id(cell: Any) -> str | int:
     return cell if type(cell) is int else _text(cell)
 
 
-def _options(cell: Any) -> str | list[str]:
-    """ARC and CommonsenseQA hold them as {"label": [...], "text": [...]}."""
-    if isinstance(cell, dict):
-        cell = cell.get("text", list(cell.values()))
-    return _text_or_texts(cell)
+def _options(cell: Any) -> str | dict[str, str]:
+    """Each option by its own label, if it has one. A text that is no list lists them itself."""
+    if isinstance(cell, str) and cell.startswith("["):  # a list, as pandas or json wrote it
+        cell = [
+            a or b for a, b in re.findall(r"""'((?:\\.|[^'])*)'|"((?:\\.|[^"])*)\"""", cell)
+        ] or cell
+    if isinstance(cell, dict) and isinstance(cell.get("text"), list):  # ARC and CommonsenseQA
+        cell = dict(zip(cell.get("label") or ascii_uppercase, cell["text"], strict=False))
+    if isinstance(cell, list):
+        cell = dict(zip(ascii_uppercase, cell, strict=False))
+    return {str(k): _text(v) for k, v in cell.items()} if isinstance(cell, dict) else _text(cell)
 
 
 _READERS = {
-    "id": _text_or_index,
+    "id": _id,
     "question": _text,
-    "answer": _text_or_index,
+    "answer": _text,
     "solution": _text_or_texts,
     "choices": _options,
 }
 
 
-def _question(record: Mapping[str, Any], position: int) -> Question:
-    """Options that have fields of their own join the question. An integer answer indexes them."""
-    text, answer = record["question"], record.get("answer", "")
-    options = record.get("choices") or [record[key] for key in ascii_uppercase if record.get(key)]
-    if options and not find_options(text):
-        listed = options if isinstance(options, str) else "\n".join(options)
-        if not isinstance(options, str):
-            if not find_options(listed):
-                pairs = zip(ascii_uppercase, options, strict=False)
-                listed = "\n".join(f"({letter}) {option}" for letter, option in pairs)
-            if type(answer) is int and 0 <= answer < min(len(options), len(ascii_uppercase)):
-                answer = ascii_uppercase[answer]
+def _options_of(record: Mapping[str, Any]) -> str | dict[str, str]:
+    columns = {key: record[key] for key in ascii_uppercase if record.get(key)}
+    return record.get("choices") or columns
+
+
+def _first_index(records: Sequence[Mapping[str, Any]]) -> int | None:
+    """0 or 1, if every answer to a list of options can be read as counting from there."""
+    pairs = [
+        (record["answer"], len(options))
+        for record in records
+        if isinstance(options := _options_of(record), dict) and options and record.get("answer")
+    ]
+    for first in (0, 1):
+        if all(answer in map(str, range(first, first + count)) for answer, count in pairs):
+            return first
+    return None
+
+
+def _question(record: Mapping[str, Any], position: int, first_index: int | None) -> Question:
+    """Options that have fields of their own join the question."""
+    text, answer, options = record["question"], record.get("answer", ""), _options_of(record)
+    listed = options if isinstance(options, str) else "\n".join(options.values())
+    if isinstance(options, dict) and options:
+        letters = dict(zip(options, ascii_uppercase, strict=False))
+        if not find_options(listed):
+            listed = "\n".join(f"({letter}) {options[key]}" for key, letter in letters.items())
+        if answer in letters:
+            answer = letters[answer]
+        elif answer and first_index is not None:
+            answer = ascii_uppercase[int(answer) - first_index]
+    if listed and list(find_options(text).values()) != list(find_options(listed).values() or [""]):
         text = f"{text}\n{listed}"
     name = record.get("id", "")
-    name = position if name == "" else name
-    return Question(name, text, str(answer) or None, record.get("solution", ""))
+    return Question(
+        position if name == "" else name, text, answer or None, record.get("solution", "")
+    )
 
 
-def _checked(records: Iterable[tuple[str, Mapping[str, Any]]], name: str) -> list[Question]:
+def _checked(placed: Iterable[tuple[str, Mapping[str, Any]]], name: str) -> list[Question]:
+    filled = [(place, record) for place, record in placed if any(record.values())]
+    if not filled:
+        raise EmptyError(f"{name} has no questions.")
+    first_index = _first_index([record for _, record in filled])
     questions: list[Question] = []
     places: dict[str, str] = {}
-    for place, record in records:
-        if not any(record.values()):
-            continue
+    for place, record in filled:
         if not record.get("question"):
             raise InputError(f"{place}: the question is empty.")
-        questions.append(question := _question(record, len(questions) + 1))
-        if (first := places.setdefault(str(question.id), place)) != place:
+        questions.append(question := _question(record, len(questions) + 1, first_index))
+        if str(question.id) in places:
+            first = places[str(question.id)]
             raise InputError(f"{place}: the id {question.id} was already used at {first}.")
-    if not questions:
-        raise EmptyError(f"{name} has no questions.")
+        places[str(question.id)] = place
     return questions
 
 
@@ -129,6 +158,11 @@ def _file_records(
     }
     if table.find("A") and table.find("B"):
         names |= {letter: table.find(letter) for letter in "ABCDEFGHIJ"}
+    # JSON has no header, so a field may first appear far down a file.
+    late = (
+        ("answer", "id", "choices", "solution") if with_solutions else ("answer", "id", "choices")
+    )
+    names |= {key: table.expect(key) for key in late if names[key] is None}
     used = {key: name for key, name in names.items() if name is not None}
     fields = [
         Field(name, partial(cells.each, _READERS.get(key, _text))) for key, name in used.items()

@@ -76,6 +76,8 @@ class Reasoner:
         worked = read_examples(examples) if examples else ()
         self.settings = Settings(prompt=Prompt(prompt, system, worked), **own)
         is_open = isinstance(model, Backend)
+        if is_open and options:
+            raise OptionError(f"A back end that is already open takes no {', '.join(options)}.")
         self.backend: Backend = (
             model if is_open else open_backend(model, self.settings.max_tokens, **options)
         )

@@ -5,6 +5,7 @@ from hashlib import sha256
 from typing import Any
 
 from wenheng.core.errors import OptionError
+from wenheng.core.surrogates import replace_surrogates
 from wenheng.reason.prompts import Prompt
 from wenheng.score.options import check_range, check_types, choose
 
@@ -36,7 +37,7 @@ class Settings:
                 "at 0, every later one would repeat it."
             )
         stop = (self.stop,) if isinstance(self.stop, str) else tuple(self.stop)
-        object.__setattr__(self, "stop", tuple(filter(None, stop)))
+        object.__setattr__(self, "stop", tuple(map(replace_surrogates, filter(None, stop))))
         object.__setattr__(self, "rethink", choose("rethink", self.rethink, RETHINKS))
 
     def seed_for(self, draw: int) -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from wenheng.models.generation import Trace
-from wenheng.reason.answers.reading import Answer
+from wenheng.reason.answers.answer import Answer
 from wenheng.reason.confidence import Step, score_steps
 from wenheng.reason.steps import Span, find_steps
 

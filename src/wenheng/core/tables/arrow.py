@@ -17,6 +17,7 @@ FRAME_ROWS = 65_536  # of a Parquet file, held at a time
 
 
 class ArrowTable(NestedTable):
+    has_schema = True
     unit = "row"
 
     def __init__(self, source: Source, format: str) -> None:

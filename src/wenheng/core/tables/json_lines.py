@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from wenheng.core.errors import EmptyError
-from wenheng.core.files import Source
+from wenheng.core.files import BLOCK_BYTES, Source
 from wenheng.core.tables.cells import MISSING
 from wenheng.core.tables.json_values import line_values
 from wenheng.core.tables.nested import SAMPLE_RECORDS, NestedTable, as_record, descend
@@ -35,10 +35,13 @@ def _keys_decoder(keys: Sequence[str]) -> "msgspec.json.Decoder[Any] | None":
 class JsonLinesTable(NestedTable):
     def __init__(self, source: Source) -> None:
         sample: list[dict[str, Any]] = []
-        start = 1
+        start, size = 1, 0
         for text in source.texts():
-            sample = [record for _, record in islice(_records(source, text, start), SAMPLE_RECORDS)]
-            if sample:
+            records = islice(_records(source, text, start), SAMPLE_RECORDS - len(sample))
+            sample += [record for _, record in records]
+            size += len(text)
+            # A last line without its end comes as a piece of its own.
+            if sample and size > BLOCK_BYTES // 8:
                 break
             start += text.count("\n")
         if not sample:

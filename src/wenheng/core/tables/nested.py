@@ -41,6 +41,8 @@ def _paths(record: dict[str, Any], parent: Path = ()) -> Iterator[Path]:
 
 
 class NestedTable(Table):
+    has_schema = False  # whether every record has the fields of the first
+
     def __init__(self, source: Source, sample: list[dict[str, Any]]) -> None:
         self.source = source
         self.sample = sample
@@ -61,6 +63,12 @@ class NestedTable(Table):
                     self.paths[name] = path
                     return name
         return None
+
+    def expect(self, name: str) -> str | None:
+        if self.has_schema or self.find(name):
+            return self.find(name)
+        self.paths[name] = (name,)
+        return name
 
     def columns(self, records: Sequence[dict[str, Any]], fields: Iterable[str]) -> list[list[Any]]:
         paths = [self.paths[field] for field in fields]

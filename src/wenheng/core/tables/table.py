@@ -82,6 +82,10 @@ class Table(ABC):
             )
         return found[0] if found else None
 
+    def expect(self, name: str) -> str | None:
+        """As `find`, for a field that some records may have although the first do not."""
+        return self.find(name)
+
     def require(self, name: str) -> str:
         found = self.find(name)
         if found is None:

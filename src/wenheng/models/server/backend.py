@@ -1,5 +1,6 @@
 """Send requests to a server, several at a time, and say what its failures mean."""
 
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -11,7 +12,7 @@ import openai
 
 from wenheng.models.errors import ModelError, NoProbabilitiesError, RefusedError, RequestError
 from wenheng.models.generation import Generation, Request, Trace
-from wenheng.models.server.client import OPENAI_URL, connect, find_key, origin
+from wenheng.models.server.client import OPENAI_URL, RETRIES, connect, find_key, origin
 from wenheng.models.server.dialects import BY_OWNER, CONTINUING, OPENAI, Dialect
 from wenheng.models.server.replies import read_reply
 
@@ -42,17 +43,27 @@ class ServerBackend:
         self._client = connect(base_url, self._key, timeout)
         self._permits = Semaphore(self.concurrency)
         self._has_given_probabilities = False
+        self._takes_temperature = True
         self.facts = {"model": model, "backend": "server"}
         self._dialect = OPENAI if origin(base_url) == origin(OPENAI_URL) else self._identify()
         self.continues = self._dialect.continues
 
+    def _cards(self, retries: int) -> list[_Card]:
+        try:
+            listing = self._client.with_options(max_retries=retries).get("/models", cast_to=bytes)
+            return msgspec.json.decode(listing, type=_Cards).data
+        except msgspec.DecodeError:
+            return []
+        except openai.APIStatusError as error:
+            if error.status_code not in (429, 502, 503, 504):
+                return []  # it lists no models; what else is wrong, a request will show
+            if retries == RETRIES:
+                raise
+        return self._cards(RETRIES)  # it is busy, or still loading
+
     def _identify(self) -> Dialect:
         with self._explaining():
-            try:
-                listing = self._client.with_options(max_retries=1).get("/models", cast_to=bytes)
-                cards = msgspec.json.decode(listing, type=_Cards).data
-            except (openai.APIStatusError, msgspec.DecodeError):
-                return Dialect()  # it lists no models; what else is wrong, a request will show
+            cards = self._cards(retries=0)
         cards = [card for card in cards if card.id == self.name] or cards
         if len(cards) == 1 and cards[0].id != self.name:
             # A server with one model may answer to any name.
@@ -85,6 +96,8 @@ class ServerBackend:
             dialect.limit_field: request.max_tokens,
             **dialect.fields,
         }
+        if not self._takes_temperature:
+            del body["temperature"]
         if request.stop:
             body["stop"] = list(request.stop)
         if request.needs_probabilities or dialect.gives_probabilities:
@@ -94,12 +107,25 @@ class ServerBackend:
             body |= CONTINUING
         return body
 
+    def _post(self, request: Request) -> Generation:
+        body = self._body(request)
+        try:
+            with self._explaining():
+                reply = self._client.post("/chat/completions", body=body, cast_to=bytes)
+                return read_reply(reply, request.prefix.text)
+        except RefusedError as error:
+            # OpenAI's reasoning models take no temperature but their own.
+            if "temperature" not in body or not re.search(
+                "(?i)unsupported.*temperature", str(error)
+            ):
+                raise
+        self._takes_temperature = False
+        return self._post(request)
+
     def _send(self, request: Request, cancelled: Event) -> Generation:
         if cancelled.is_set():
             raise RequestError("Cancelled.")
-        with self._explaining():
-            reply = self._client.post("/chat/completions", body=self._body(request), cast_to=bytes)
-        generation = read_reply(reply, request.prefix.text)
+        generation = self._post(request)
         trace = generation.trace
         # Some servers accept the option and then give nothing but 0 and -9999.
         if any(0 < probability < 1 for probability in trace.probabilities):
@@ -116,6 +142,8 @@ class ServerBackend:
         """The package's errors are not chained, as they hold the request and so the key."""
         try:
             yield
+        except RequestError as error:
+            raise RequestError(f"{self._quote(str(error))}.") from None
         except openai.APITimeoutError:
             raise RequestError(
                 f"{self._url} did not answer within {self._timeout:g} seconds. "
@@ -126,13 +154,13 @@ class ServerBackend:
         except openai.APIStatusError as error:
             raise self._meaning(error) from None
 
-    def _meaning(self, error: openai.APIStatusError) -> ModelError:
-        status = error.status_code
-        said = str(
-            error.body.get("message", error.body) if type(error.body) is dict else error.body
-        )
+    def _quote(self, said: str) -> str:
         said = said.replace(self._key, "[key]") if self._key else said
-        said = "".join(c if c.isprintable() else " " for c in said[:300]).rstrip(". ")
+        return "".join(c if c.isprintable() else " " for c in said[:400]).rstrip(". ")
+
+    def _meaning(self, error: openai.APIStatusError) -> ModelError:
+        status, body = error.status_code, error.body
+        said = self._quote(str(body.get("message", body) if isinstance(body, dict) else body))
         answer = f"The server answered {status}: {said}."
         if 400 <= status < 500 and "logprob" in said.lower():
             return NoProbabilitiesError(answer)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from wenheng.models.errors import RequestError
+from wenheng.models.errors import ModelError, RequestError
 from wenheng.models.generation import Generation, Tokens, Trace
 
 # How far past its expected place a token is looked for, to step over text that no token wrote.
@@ -47,8 +47,9 @@ class _Usage(msgspec.Struct):
 
 
 class _Completion(msgspec.Struct):
-    choices: list[_Choice]
-    usage: _Usage
+    choices: list[_Choice] | None = None
+    error: object = None
+    usage: _Usage | None = None
 
 
 def _pieces(entries: Sequence[_Entry]) -> list[str]:
@@ -106,17 +107,29 @@ def _text(message: _Message, prefix: str, written: str) -> str:
 def read_reply(body: bytes, prefix: str) -> Generation:
     try:
         completion = msgspec.json.decode(body, type=_Completion)
-        choice = completion.choices[0]
-    except (msgspec.DecodeError, UnicodeError, IndexError) as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise RequestError(f"The server's reply is not a chat completion: {error}.") from None
+    if not completion.choices:
+        said = completion.error or "it has no choices"
+        raise RequestError(f"The server's reply is not a chat completion: {said}.")
+    if completion.usage is None:
+        raise ModelError("The server's replies have no `usage`, so tokens cannot be counted.")
+    choice = completion.choices[0]
     entries = (choice.logprobs and choice.logprobs.content) or []
     pieces = _pieces(entries)
-    text = _text(choice.message, prefix, "".join(pieces))
+    written, message = "".join(pieces), choice.message
+    text = _text(message, prefix, written)
+    # Where a server sets the reasoning apart, its tokens may be those of the content alone.
+    content = len((message.content or "").lstrip())
+    is_apart = message.reasoning_content or message.reasoning
+    skipped = (
+        max(len(text) - content, 0) if is_apart and 2 * len(written) < len(text) + content else 0
+    )
     # The end token, and those of a stop string, write none of the text.
     placed = [
-        (start, math.exp(min(entry.logprob, 0)))
-        for start, entry in zip(align(text, pieces), entries, strict=True)
-        if start < len(text) and entry.logprob is not None
+        (skipped + start, math.exp(min(entry.logprob, 0)))
+        for start, entry in zip(align(text[skipped:], pieces), entries, strict=True)
+        if skipped + start < len(text) and entry.logprob is not None
     ]
     trace = Trace(text, tuple(start for start, _ in placed), tuple(p for _, p in placed))
     usage = completion.usage

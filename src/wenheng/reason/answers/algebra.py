@@ -6,6 +6,7 @@ Run as a script, this file is that process.
 
 import atexit
 import json
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -70,15 +71,21 @@ class _Worker:
 
 def _serve() -> None:
     import faulthandler
+    from dataclasses import replace
 
     from math_verify import LatexExtractionConfig, parse, verify
+
+    # Its removal of units would take 3ab for 3. A unit in \text{} is removed here instead.
+    settings = replace(LatexExtractionConfig().normalization_config, units=False)
+    reader = LatexExtractionConfig(normalization_config=settings)
+    unit = re.compile(r"(?<=\S)(?:\\[, ]|\s)*\\(?:text|mbox)\{[^{}]*\}(?:\^\{?[23]\}?)?$")
 
     for line in sys.stdin:
         # Ends this process if its parent was killed in the middle of an endless comparison.
         faulthandler.dump_traceback_later(6 * SECONDS_TO_COMPARE, exit=True)
         # LaTeX only: the reader of plain expressions hands its text to Python's eval.
         first, second = (
-            parse(f"$\\boxed{{{latex}}}$", [LatexExtractionConfig()], parsing_timeout=None)
+            parse(f"$\\boxed{{{unit.sub('', latex)}}}$", [reader], parsing_timeout=None)
             for latex in json.loads(line)
         )
         print(verify(first, second, timeout_seconds=None), flush=True)

@@ -9,14 +9,18 @@ _OPTION_FORMS = [
     re.compile(r"(?m)^ *[(（]?([a-z])[.)）]"),
 ]
 # "A" and "I" before a word are not letters.
-_LETTER = r"[(\[]?(?![AI] (?!is\b|because\b|and\b|or\b)[a-z])[A-Z](?![a-z'])[)\]]?"
+_LETTER = r"[(\[]?(?![AI] (?!(?:is|because|since|as|and|or)\b)[a-z])[A-Z](?![a-z'])[)\]]?"
 _LEADING = re.compile(
     r"(?:(?i:option|choice|letter)s? |[选選][项項]? ?)?"
     r"(?:[(\[]?(?P<lower>[a-z])(?:[)\]]|\.?$)"
     rf"|(?P<upper>{_LETTER}(?:(?:, ?|、|,? and |和|(?<=[A-Z])){_LETTER})*))"
 )
-_MENTION = re.compile(r"\(([A-Z])\)|(?:(?i:option|choice) |[选選][项項择擇]? ?)([A-Z])(?![A-Za-z])")
-_HEDGE = re.compile(r" ?(?:or|/|或者?) ?\(?[A-Z]\b")
+_MENTION = re.compile(
+    r"\(([A-Z])\)|(?:(?i:option|choice|choose|pick) |(?<!不)[选選][项項择擇]? ?)([A-Z])(?![A-Za-z])"
+    r"|(?<![A-Za-z])([A-Z])(?: is (?:the )?(?:correct|right|best)|[项項]?正[确確])"
+)
+_ASKING = re.compile(r"[?？]|[).] ?(?:Find|Calculate|Compute|Show|Prove|Determine|Solve|求)")
+_HEDGE = re.compile(r" ?(?:or|或者?) ?\(?[A-Z]\b|/|\d")
 
 
 def _are_options(run: list[re.Match[str]], question: str) -> bool:
@@ -25,7 +29,7 @@ def _are_options(run: list[re.Match[str]], question: str) -> bool:
     is_listed = all(lead.rstrip(" ").endswith("\n") for lead in leads[1:])
     if is_listed and re.fullmatch(r"[(（]?A[.)．、）]", run[0][0]):
         return True
-    is_asked_later = re.search("[?？]", question[run[0].start() :])
+    is_asked_later = _ASKING.search(question, run[0].start())
     titles = {"".join(re.findall(r"([^\W\d]+) ?\Z", lead)) for lead in leads}
     is_titled = len(titles) == 1 and titles != {""}  # Class A, Class B
     is_bracketed = run[0][0][0] in "(（"
@@ -42,7 +46,7 @@ def find_options(question: str) -> dict[str, str]:
                 runs.append([found])
             elif runs and ascii_uppercase.index(letter) == len(runs[-1]):
                 runs[-1].append(found)
-        run = max(reversed(runs), key=len, default=[])
+        run = next((run for run in reversed(runs) if len(run) > 1), [])
         if len(run) > 1 and _are_options(run, question):
             ends = [*(found.start() for found in run[1:]), len(question)]
             texts = [question[found.end() : end] for found, end in zip(run, ends, strict=True)]
@@ -62,5 +66,5 @@ def leading_letters(statement: str, options: dict[str, str]) -> str | None:
 
 def mentioned_letter(statement: str, options: dict[str, str]) -> str | None:
     """The one option that a sentence names by its letter."""
-    letters = {a or b for a, b in _MENTION.findall(statement)} & options.keys()
+    letters = set(map("".join, _MENTION.findall(statement))) & options.keys()
     return letters.pop() if len(letters) == 1 else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 _DIGITS = dict(zip("零一二三四五六七八九", range(10), strict=True)) | {"〇": 0, "两": 2, "兩": 2}
 _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
-_SCALES |= {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
+_SCALES |= {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9, "k": 1000}
 _WORDS = {
     word: value
     for value, word in enumerate(
@@ -19,22 +19,36 @@ _WORDS |= {
     for value, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split(), 2)
 }
 
-_DECIMAL = r"(?:\d{1,3}(?:,\d{3}){1,20}(?!\d)|\d{1,200})(?:\.\d{1,200})?|\.\d{1,200}"
-_CHINESE = "[零〇一二两兩三四五六七八九十][零〇一二两兩三四五六七八九十百千万萬亿億]{0,30}"
+_DECIMAL = r"(?:\d{1,3}(?:[, ]\d{3}){1,20}(?![\d/])|\d{1,200})(?:\.\d{1,200})?|\.\d{1,200}"
+_THOUSAND = "千(?![克米瓦卡帕焦])"  # not kilo-
+_CHINESE = f"[十{''.join(_DIGITS)}](?:[十百万萬亿億{''.join(_DIGITS)}]|{_THOUSAND}){{0,30}}"
+_PARTS = {
+    "half": 2,
+    "third": 3,
+    "quarter": 4,
+    "fourth": 4,
+    "fifth": 5,
+    "sixth": 6,
+    "eighth": 8,
+    "tenth": 10,
+}
 _ENGLISH = "|".join([*_WORDS, "hundred", "thousand", "million", "billion"])
 _IN_DIGITS = re.compile(
-    r"(?P<minus>(?<![A-Za-z\d)])-[$¥€£]?|[负負]|negative )?(?P<per_cent>百分之)?(?<![\d.])"
+    r"(?P<minus>(?<![A-Za-z\d)])-[$¥€£]?|[负負]|negative |^minus )?(?P<per_cent>百分之)?"
+    r"(?<![\d.A-Za-wyz])"
     r"(?:(?P<under>\d{1,9})分之(?P<over>\d{1,9})"
     r"|(?:(?P<whole>\d{1,9})[ 又](?=\d+/\d))?"
     rf"(?P<number>{_DECIMAL})(?:[eE](?P<power>[-+]?\d{{1,2}})\b)?(?: ?/ ?(?P<divisor>{_DECIMAL}))?)"
-    r"(?: ?(?P<scale>(?:thousand|million|billion)\b|[百千]?[万萬亿億]|%|per ?cent\b))?"
+    rf"(?: ?(?P<scale>(?:thousand|million|billion|(?<=\d)k)\b"
+    rf"|[百千]?[万萬亿億]|{_THOUSAND}|%|per ?cent\b)"
+    r"(?P<rest>(?<=[万萬])(?:\d千|\d{4}|\d)(?!\d))?)?"
 )
 _IN_WORDS = re.compile(
     r"(?P<minus>[负負]|(?i:negative |minus ))?(?P<per_cent>百分之)?"
     rf"(?:(?:(?P<whole>{_CHINESE})又)?(?P<under>[百千万]|{_CHINESE})分之(?P<over>{_CHINESE})"
     rf"|(?<![第唯统統同])(?!一[共起样樣些定直般下步致])(?P<number>{_CHINESE}(?:[点點][零〇一二三四五六七八九]+)?"
-    rf"|(?i:\b(?:{'|'.join(_WORDS)})\b(?:(?:[ -]| and )(?:{_ENGLISH})\b){{0,12}})))"
-    r"(?P<scale> ?%| per ?cent\b)?"
+    rf"|(?ai:\b(?:{'|'.join(_WORDS)})\b(?:(?:[ -]| and )(?:{_ENGLISH})\b){{0,12}})))"
+    rf"(?:[ -](?P<part>{'|'.join(_PARTS)})s?\b)?(?P<scale> ?%| per ?cent\b)?"
 )
 
 
@@ -69,7 +83,7 @@ def _compose(parts: list[int], scales: list[bool]) -> int:
 
 def _value(text: str) -> Fraction:
     if not text[0].isalpha() and text[0] != "〇":
-        return Fraction(text.replace(",", ""))
+        return Fraction(re.sub("[, ]", "", text))
     whole, _, decimals = text.replace("點", "点").partition("点")
     words = re.findall(r"[a-z]+|[^a-z -]", whole.lower().replace(" and ", " "))
     parts = [(_DIGITS | _WORDS | _SCALES)[word] for word in words]
@@ -89,6 +103,8 @@ def _number(found: re.Match[str]) -> Number | None:
     if not divisor:
         return None
     face = _value(parts["over"] or parts["number"]) / divisor + _value(parts["whole"] or "0")
+    face /= _PARTS.get(parts.get("part") or "", 1)
+    face += Fraction(f"0.{(parts.get('rest') or '0').rstrip('千')}")  # 1万2千
     face *= Fraction(10) ** int(parts.get("power") or 0)
     scale = (parts["scale"] or "").strip()
     scale = "%" if parts["per_cent"] or scale.startswith("per") else scale
