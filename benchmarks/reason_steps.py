@@ -18,7 +18,7 @@ DEVELOPMENT = 132  # the first solutions, to which strength's weights were fitte
 MEASURES = {
     "strength": strength,
     "strength without the arithmetic check": lambda step, i: strength(step, i) + step.miscalculates,
-    "numbers": lambda step, _: step.numbers,
+    "numbers": lambda step, _: 1 if step.numbers is None else step.numbers,
     "confidence": confidence,
     "average": lambda step, _: step.average,
     "transition": lambda step, _: step.transition,

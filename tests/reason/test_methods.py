@@ -60,6 +60,32 @@ def test_adaptive_sc_draws_no_more_than_the_rule_needs(values, drawn):
     assert result.rounds == len(requests) == drawn
 
 
+def test_auto_stops_at_once_on_a_sound_solution():
+    result, _ = solve(["It is 4 + 6 = 10.\nThe answer is 10."], "auto")
+    assert (result.prediction, result.rounds) == ("10", 1)
+
+
+@pytest.mark.parametrize(
+    "doubtful",
+    ["It is ~4 + 7 = 11.\n~The answer is 11.", "It is 4 + 6 = 11.\nThe answer is 11."],
+    ids=["unsure numbers", "a false sum"],
+)
+def test_auto_prefers_a_sound_solution_to_a_doubtful_one(doubtful):
+    sound = "It is 4 + 6 = 10.\nThe answer is 10."
+    result, _ = solve([doubtful, sound, sound], "auto")
+    assert (result.prediction, result.chosen) == ("10", 1)
+
+
+def test_auto_doubts_a_solution_that_overlooks_a_given_number():
+    backend = ScriptedBackend(lambda request: "It is 4 + 6 = 10.\nThe answer is 10.")
+    assert Reasoner(backend).solve("Add 4, 6 and 5.").rounds == 2
+
+
+def test_auto_does_not_trust_one_solution_without_numbers():
+    backend = ScriptedBackend(lambda request: "Step 1: It is wet.\nThe answer is yes.")
+    assert Reasoner(backend).solve("Is water wet?").rounds == 3
+
+
 def test_leco_keeps_the_steps_before_the_weakest_and_samples_the_rest():
     result, requests = solve([FIRST, REST, REST], "leco")
     assert requests[1].prefix.text == "Step 1: Add them to get 5.\nStep 2:"

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wenheng.models.generation import Trace
-from wenheng.reason.confidence import score_step, score_steps, weakest_step
+from wenheng.reason.confidence import score_step, score_steps, strength, weakest_step
 from wenheng.reason.steps import find_steps
 
 pytestmark = pytest.mark.compiled
@@ -120,6 +120,16 @@ def test_labels_and_line_ends_are_not_scored():
     )
     steps = score_steps(trace, find_steps(trace.text))
     assert [step.average for step in steps] == pytest.approx([0.8, 0.6])
+
+
+def test_strength_doubts_numbers_and_false_sums_more_than_wording():
+    steps = [
+        score_step("Odd words here.", [0.2]),
+        score_step("2 + 2 = 4", [0.9], 0.9),
+        score_step("4 * 3 = 12", [0.8], 0.2),
+    ]
+    assert (weakest_step(steps), weakest_step(steps, by=strength)) == (0, 2)
+    assert weakest_step([*steps, score_step("12 + 2 = 15", [1.0], 1.0)], by=strength) == 3
 
 
 def test_the_opening_and_the_answer_are_not_the_weakest_step():

@@ -12,6 +12,7 @@ from wenheng.reason.steps import Span, is_reasoning
 
 TRANSITION_TOKENS = 3  # K
 DIVERGENCE_POWER = 0.3  # τ
+_LEAST_PROBABILITY = 1e-12  # servers give 0 for a token outside their top 20
 # Digits, and an operator that stands alone: not the hyphen of a word or a bullet.
 _MATHS = re.compile(r"\d|[×÷+]|(?<=[\d )])[-−*/x](?=[\d ($])")
 
@@ -25,7 +26,8 @@ class Step:
     average: float | None = None
     transition: float | None = None
     divergence: float | None = None
-    numbers: float | None = None  # the least probability of a digit or an operator; 1 if none
+    numbers: float | None = None  # the least probability of a digit or an operator, if it has one
+    surprise: float | None = None  # −Σ ln p
     miscalculates: bool = False
 
 
@@ -37,13 +39,15 @@ def divergence(probabilities: Sequence[float]) -> float:
     return math.log1p(max(kl, 0) ** DIVERGENCE_POWER)
 
 
-def score_step(text: str, probabilities: Sequence[float], numbers: float = 1.0) -> Step:
+def score_step(text: str, probabilities: Sequence[float], numbers: float | None = None) -> Step:
     if not probabilities:
         return Step(text)
     average, transition = fmean(probabilities), fmean(probabilities[:TRANSITION_TOKENS])
     uneven = divergence(probabilities)
     confidence = average + transition - uneven
-    return Step(text, confidence, average, transition, uneven, numbers, has_false_equation(text))
+    surprise = -sum(math.log(max(p, _LEAST_PROBABILITY)) for p in probabilities)
+    is_false = has_false_equation(text)
+    return Step(text, confidence, average, transition, uneven, numbers, surprise, is_false)
 
 
 def score_steps(trace: Trace, spans: Sequence[Span]) -> list[Step]:
@@ -55,7 +59,7 @@ def score_steps(trace: Trace, spans: Sequence[Span]) -> list[Step]:
     steps = []
     for span, stop in zip(spans, [*(s.start for s in spans[1:]), len(trace.text)], strict=False):
         maths = _MATHS.finditer(trace.text, span.body, span.end)
-        numbers = min((p for found in maths for p in within(*found.span())), default=1.0)
+        numbers = min((p for found in maths for p in within(*found.span())), default=None)
         steps.append(
             score_step(trace.text[span.start : stop], within(span.body, span.end), numbers)
         )
@@ -71,8 +75,9 @@ def strength(step: Step, index: int) -> float:
 
     The weights are rounded from a fit to first wrong steps; docs/reason-results.md has the test.
     """
-    opening = 0.35 if index == 0 else 0
-    return (step.numbers or 0.0) + 0.3 * confidence(step, index) + opening - step.miscalculates
+    opening = 0.65 if index == 0 else 0
+    numbers = 1.0 if step.numbers is None else step.numbers
+    return numbers - 0.04 * (step.surprise or 0) + opening - step.miscalculates
 
 
 def weakest_step(

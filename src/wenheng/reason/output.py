@@ -54,14 +54,15 @@ def stored_results(
     """
     asked = {str(question.id): question for question in questions}
     results: list[Outcome] = []
-    for number, line in journal.lines():
 
-        def refusal(reason: str, number: int = number) -> InputError:
-            return InputError(
-                f"Will not resume {journal.path}, line {number}: {reason}. "
-                "Name another output, or delete this one to start again."
-            )
+    def refusal(reason: str) -> InputError:
+        return InputError(
+            f"Will not resume {journal.path}, line {number}: {reason}. "
+            "Name another output, or delete this one to start again."
+        )
 
+    number: int
+    for number, line in journal.lines():  # noqa: B007
         try:
             stamp = msgspec.json.decode(line, type=_Stamp)
             if stamp.format_version != FORMAT_VERSION:

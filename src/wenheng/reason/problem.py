@@ -6,7 +6,7 @@ from threading import Event
 
 from wenheng.models.generation import Backend, Generation, Message, Request, Tokens, Trace
 from wenheng.reason.answers.reading import AnswerReader
-from wenheng.reason.prompts import Wording
+from wenheng.reason.prompts import wording_for
 from wenheng.reason.settings import MOST_SAMPLES, Settings
 from wenheng.reason.solution import Solution
 
@@ -18,8 +18,8 @@ class Problem:
     backend: Backend
     settings: Settings
     first_request: Request
+    question: str
     reader: AnswerReader
-    wording: Wording
     cancelled: Event
     replies: dict[Request, Generation]
     solutions: list[Solution] = field(default_factory=list)
@@ -67,7 +67,7 @@ class Problem:
         steps = kept.text.replace("<think>", "").replace("</think>", "").strip()
         if steps:
             *earlier, (role, question) = request.messages
-            asked = Message(role, f"{question}\n\n{self.wording.go_on}\n{steps}")
+            asked = Message(role, f"{question}\n\n{wording_for(self.question).go_on}\n{steps}")
             request = replace(request, messages=(*earlier, asked))
         (generation,) = self._generate([request])
         reply = generation.trace.text.lstrip()

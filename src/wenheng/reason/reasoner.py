@@ -18,7 +18,7 @@ from wenheng.reason.confidence import score_steps, strength, weakest_step
 from wenheng.reason.methods.registry import METHODS, choose_methods
 from wenheng.reason.output import check_jsonl_output
 from wenheng.reason.problem import Problem
-from wenheng.reason.prompts import Prompt, wording_for
+from wenheng.reason.prompts import Prompt
 from wenheng.reason.questions import Question, Questions, read_examples, read_questions
 from wenheng.reason.results import Attempt, Result, Review
 from wenheng.reason.settings import Settings
@@ -99,7 +99,7 @@ class Reasoner:
             is_resumable=any(METHODS[name].builds_on_replies for name in methods),
         )
         replies: dict[Request, Generation] = {}
-        shared = (AnswerReader(question.text), wording_for(question.text), cancelled, replies)
+        shared = (question.text, AnswerReader(question.text), cancelled, replies)
         return [Problem(self.backend, settings, request, *shared) for _ in methods]
 
     def _apply(self, method: str, problem: Problem) -> Solution:

@@ -8,6 +8,8 @@ from wenheng.reason.solution import Solution
 @dataclass
 class _Camp:
     first: Solution
+    best: Solution
+    best_weight: float
     weight: float = 0.0
 
 
@@ -24,7 +26,9 @@ class Votes:
             return
         camp = next((camp for camp in self._camps if camp.first.agrees(solution)), None)
         if camp is None:
-            self._camps.append(camp := _Camp(solution))
+            self._camps.append(camp := _Camp(solution, solution, weight))
+        elif weight > camp.best_weight:
+            camp.best, camp.best_weight = solution, weight
         camp.weight += weight
 
     def leaders(self) -> tuple[float, float]:
@@ -33,5 +37,6 @@ class Votes:
         return first, second
 
     def winner(self) -> Solution:
+        """The weightiest solution with the leading answer."""
         assert self._first
-        return max(self._camps, key=lambda camp: camp.weight).first if self._camps else self._first
+        return max(self._camps, key=lambda camp: camp.weight).best if self._camps else self._first

@@ -121,7 +121,8 @@ class _Service:
             return StreamingResponse(events, media_type="text/event-stream")
         departure = asyncio.ensure_future(request.receive())
         try:
-            await asyncio.wait([work, departure], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [work, departure]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         finally:
             cancelled.set()
             departure.cancel()

@@ -53,7 +53,7 @@ class _Memory:
         return int(differing[0]) if len(differing) else size
 
 
-class _Window(DynamicLayer):
+class _Window(DynamicLayer):  # type: ignore[no-untyped-call]
     """A layer's cache for one step: views whose last column is filled in place, not appended."""
 
     def __init__(self, keys: Tensor, values: Tensor) -> None:
