@@ -11,6 +11,12 @@ if TYPE_CHECKING:
     from wenheng.core.errors import OptionError as OptionError
     from wenheng.core.errors import WenhengError as WenhengError
     from wenheng.core.progress import on_progress as on_progress
+    from wenheng.mine.patterns.mining import mine_patterns as mine_patterns
+    from wenheng.mine.patterns.mining import tag_posts as tag_posts
+    from wenheng.mine.vectors.evaluation import evaluate_analogies as evaluate_analogies
+    from wenheng.mine.vectors.evaluation import evaluate_similarity as evaluate_similarity
+    from wenheng.mine.vectors.vectors import Vectors as Vectors
+    from wenheng.mine.word2vec.api import embed as embed
     from wenheng.models.errors import ModelError as ModelError
     from wenheng.reason.reasoner import Reasoner as Reasoner
     from wenheng.score.accumulator import Accumulator as Accumulator
@@ -82,6 +88,12 @@ _HOMES = {
     "FileCorpus": "score.files",
     "CustomMetric": "score.metrics.custom",
     "Reasoner": "reason.reasoner",
+    "mine_patterns": "mine.patterns.mining",
+    "tag_posts": "mine.patterns.mining",
+    "embed": "mine.word2vec.api",
+    "Vectors": "mine.vectors.vectors",
+    "evaluate_analogies": "mine.vectors.evaluation",
+    "evaluate_similarity": "mine.vectors.evaluation",
     "on_progress": "core.progress",
 }
 

@@ -12,7 +12,7 @@ import click
 from wenheng.core.errors import WenhengError
 from wenheng.core.version import VERSION
 
-COMMANDS = ("score", "rank", "perplexity", "reason", "serve")
+COMMANDS = ("score", "rank", "perplexity", "reason", "serve", "embed", "analogy", "mine")
 
 
 class LazyGroup(click.Group):
@@ -35,7 +35,7 @@ class LazyGroup(click.Group):
         except OSError as error:
             raise click.ClickException(str(error)) from None
         except MemoryError:
-            raise click.ClickException("Out of memory. Score fewer or shorter texts.") from None
+            raise click.ClickException("Out of memory. Try a smaller input.") from None
         except KeyboardInterrupt:
             # Files are closed by now. A normal exit would wait for threads that are still counting.
             click.echo("\nInterrupted.", err=True)

@@ -5,4 +5,4 @@ import re
 
 def replace_surrogates(text: str) -> str:
     """The text as a tokeniser written in C or Rust can take it."""
-    return re.sub("[\ud800-\udfff]", "\ufffd", text)
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)

@@ -35,7 +35,10 @@ def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
 
 @contextmanager
 def writing(path: StrPath, encoding: str = "utf-8") -> Iterator[TextIO]:
-    """A text file that takes its name only when complete, so an earlier one survives a failure."""
+    """A file that takes its name only when complete, so an earlier one survives a failure.
+
+    Bytes go to its `buffer`.
+    """
     is_stream = Path(path).exists() and not Path(path).is_file()  # a pipe or a device
     target = Path(path) if is_stream else Path(path).resolve()
     draft = target if is_stream else target.with_name(f".{target.name}.{os.getpid()}.tmp")

@@ -1,7 +1,6 @@
 """A run's results, and their summary by way of score's intervals and paired tests."""
 
 import math
-from array import array
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,8 +10,7 @@ from typing import Any
 from wenheng.core.files import StrPath
 from wenheng.reason.results import Result
 from wenheng.score.comparison import Comparison
-from wenheng.score.measure import MeanMeasure
-from wenheng.score.result import Label, sign
+from wenheng.score.given import mean_column
 from wenheng.score.significance import resample
 from wenheng.score.tally import Column, Tally
 
@@ -54,10 +52,13 @@ class Run:
             for name, value in self.settings.items()
             if name != "methods" and value != []
         )
-        measure = MeanMeasure(key, f"reason:{facts}")
-        measure.lower_is_better = key not in ("accuracy", "cached_tokens")
-        rows = array("d", (x for result in results for x in (_VALUES[key](result), 1)))
-        return Column(key, measure, [Label(key, sign(measure.spec))] * len(self.methods), rows)
+        return mean_column(
+            key,
+            f"reason:{facts}",
+            list(map(_VALUES[key], results)),
+            systems=len(self.methods),
+            lower_is_better=key not in ("accuracy", "cached_tokens"),
+        )
 
     @cached_property
     def summary(self) -> Comparison:

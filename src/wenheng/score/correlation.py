@@ -34,6 +34,10 @@ def _ranks(values: Reals) -> Reals:
     return ranks
 
 
+def spearman(x: Reals, y: Reals) -> float:
+    return pearson(_ranks(x), _ranks(y))
+
+
 def _inversions(values: NDArray[np.int64]) -> int:
     """Pairs in falling order, counted at the highest bit in which the two differ."""
     total = 0
@@ -65,8 +69,7 @@ def correlate(metric: str, level: str, x: Reals, y: Reals) -> Correlation:
     x, y = x[known], y[known]
     if len(x) < 3 or np.ptp(x) == 0 or np.ptp(y) == 0:
         return Correlation(metric, level, len(x), None, None, None)
-    spearman = pearson(_ranks(x), _ranks(y))
-    return Correlation(metric, level, len(x), pearson(x, y), spearman, kendall(x, y))
+    return Correlation(metric, level, len(x), pearson(x, y), spearman(x, y), kendall(x, y))
 
 
 def system_means(human: Reals) -> Reals:

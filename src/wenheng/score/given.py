@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from wenheng.core.errors import InputError
 from wenheng.score.columns import as_column
@@ -44,6 +44,23 @@ def as_matrix(values: Any, title: str, tally: Tally) -> NDArray[np.float64]:
     return np.array(columns, dtype=float).T
 
 
+def mean_column(
+    key: str,
+    spec: str,
+    values: ArrayLike,
+    counted: ArrayLike = 1,
+    *,
+    systems: int = 1,
+    lower_is_better: bool = False,
+) -> Column:
+    """The mean of values, by segment and then by system, over those that are `counted`."""
+    measure = MeanMeasure(key, spec)
+    measure.lower_is_better = lower_is_better
+    pairs = np.broadcast_arrays(np.multiply(values, counted, dtype=float), counted)
+    rows = array("d", np.stack(pairs, axis=-1, dtype=float).tobytes())
+    return Column(key, measure, [Label(key, sign(spec))] * systems, rows)
+
+
 def score_column(title: str, values: Any, tally: Tally, lower_is_better: bool) -> Column:
     """A user's per-segment scores as one more metric, whose corpus score is their mean."""
     matrix = as_matrix(values, title, tally)
@@ -54,8 +71,5 @@ def score_column(title: str, values: Any, tally: Tally, lower_is_better: bool) -
             f"{title} has no score for segment {segment + 1} of "
             f"{short_names(tally.names)[system]}. A mean over fewer segments would not compare."
         )
-    measure = MeanMeasure(title, f"{title}:given=true")
-    measure.lower_is_better = lower_is_better
-    rows = array("d", np.stack([matrix, np.ones_like(matrix)], axis=-1).tobytes())
-    label = Label(title, sign(measure.spec))
-    return Column(title, measure, [label] * len(tally.names), rows)
+    spec, systems = f"{title}:given=true", len(tally.names)
+    return mean_column(title, spec, matrix, systems=systems, lower_is_better=lower_is_better)

@@ -24,7 +24,7 @@ def _natural(path: Path) -> list[Any]:
     return [(word, int(digits or 0)) for digits, word in runs]
 
 
-def _list_shards(folder: str) -> list[Path]:
+def list_shards(folder: str) -> list[Path]:
     """The folder's files, below it too, less those that Spark and others mark as not data."""
     root = Path(folder)
     if not root.is_dir():
@@ -33,7 +33,7 @@ def _list_shards(folder: str) -> list[Path]:
     found = (path.relative_to(root) for path in root.rglob("*") if not path.is_dir())
     shards = [root / path for path in found if not any(part[0] in "._" for part in path.parts)]
     if not shards:
-        raise InputError(f"{folder} has no files to score.")
+        raise InputError(f"{folder} has no files.")
     shards = sorted(sorted(shards), key=_natural)
     for shard in shards:  # a log or a README must not be scored; train.00 and train.01 are alike
         if re.sub(r"\d", "", shard.suffix.lower()) != re.sub(r"\d", "", shards[0].suffix.lower()):
@@ -52,7 +52,7 @@ def _marks(shards: list[Path]) -> list[list[Any]]:
 
 def _paired(folders: list[str]) -> list[list[Path]]:
     """For each shard, its file in every folder."""
-    listed = [_list_shards(folder) for folder in folders]
+    listed = [list_shards(folder) for folder in folders]
     for folder, shards in zip(folders, listed, strict=True):
         if len(shards) != len(listed[0]):
             raise InputError(

@@ -9,7 +9,7 @@ from wenheng.core.tables.formats import header_names, json_keys, open_table
 from wenheng.core.tables.table import Field, Table, plain
 from wenheng.score.fields import HYPOTHESIS, NEUTRAL, only_field
 
-_TEXT_NAMES = NEUTRAL | {"content", "document", "内容", "正文"}
+_TEXT_NAMES = NEUTRAL | {"content", "document", "post", "body", "内容", "內容", "正文"}
 
 
 def choose_field(table: Table, asked: str | None, noun: str, *usual_names: frozenset[str]) -> str:
@@ -43,9 +43,14 @@ def open_records(source: Source, field: str | None, usual: frozenset[str]) -> Ta
     return table if is_prose else open_table(source, known, needs_fields=True)
 
 
+def open_texts(source: Source, field: str | None = None) -> tuple[Table, str]:
+    """The file's table, and the field that holds its texts."""
+    table = open_records(source, field, _TEXT_NAMES | HYPOTHESIS.usual)
+    return table, choose_field(table, field, "text", _TEXT_NAMES, HYPOTHESIS.usual)
+
+
 def read_texts(source: Source, field: str | None = None) -> Iterator[str]:
     """The field is settled at once; the texts are streamed."""
-    table = open_records(source, field, _TEXT_NAMES | HYPOTHESIS.usual)
-    name = choose_field(table, field, "text", _TEXT_NAMES, HYPOTHESIS.usual)
+    table, name = open_texts(source, field)
     blocks = table.read([Field(name, cells.texts)])
     return (text for block in blocks for text in block.columns[0])

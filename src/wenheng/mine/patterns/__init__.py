@@ -1,0 +1,1 @@
+"""Grow seed patterns by analogy, and confirm each new one in the corpus."""

@@ -1,0 +1,86 @@
+"""Gather each pattern's sightings, in memory that does not grow with the corpus."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from wenheng.mine.patterns.evidence import Evidence, Sentence, Sighting, sightings
+from wenheng.mine.patterns.grammar import Clauses
+from wenheng.mine.patterns.lexicon import Lexicon
+from wenheng.mine.text.folding import fold
+
+_PASSIVE_SHARE = 0.25
+_SHORT_SENTENCE = 40  # characters; a longer one is more often misread, and worse to quote
+
+
+@dataclass
+class Finding:
+    posts: int = 0
+    weight: float = 0.0  # the sum of each post's sureness
+    best: list[tuple[float, int, Evidence]] = field(default_factory=list)  # a heap
+
+    def add(self, sighting: Sighting, examples: int) -> None:
+        self.posts += 1
+        self.weight += sighting.sureness
+        length = max(len(sighting.evidence.text) / _SHORT_SENTENCE, 1)
+        heapq.heappush(self.best, (sighting.sureness / length**0.1, -self.posts, sighting.evidence))
+        if len(self.best) > examples:
+            heapq.heappop(self.best)
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        return [evidence for *_, evidence in sorted(self.best, reverse=True)]
+
+
+class Findings:
+    """`spellings` counts how the corpus writes each subject and event."""
+
+    def __init__(self, sentences: Iterable[Sentence], lexicon: Lexicon, examples: int) -> None:
+        self.spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        self._subjects, self._finder = lexicon.subjects, lexicon.finder()
+        self._voices: dict[str, Counter[bool]] = defaultdict(Counter)  # True for the passive
+        # Only at the end is it known which events are done to others, so both counts are kept.
+        findings: dict[tuple[str, str, bool], Finding] = defaultdict(Finding)
+        for _, post in groupby(sentences, lambda sentence: (sentence.file, sentence.line)):
+            surest: dict[tuple[str, str, bool], Sighting] = {}
+            for sighting in sorted(self._sightings(post), key=lambda seen: -seen.sureness):
+                for with_actors in {True, sighting.may_act}:
+                    surest.setdefault((sighting.subject, sighting.event, with_actors), sighting)
+                self._note_spelling(sighting)
+            for key, sighting in surest.items():
+                findings[key].add(sighting, examples)
+        self.by_pair = {
+            (subject, event): finding
+            for (subject, event, with_actors), finding in findings.items()
+            if with_actors != self._is_done_to_others(event)
+        }
+
+    def _is_done_to_others(self, event: str) -> bool:
+        """Such as bullying, which is often passive. Whoever does it is not its subject."""
+        voices = self._voices[event]
+        return voices[True] > _PASSIVE_SHARE * voices.total()
+
+    def _sightings(self, post: Iterable[Sentence]) -> Iterator[Sighting]:
+        for sentence in post:
+            clauses = Clauses(sentence.words, self._subjects)
+            for mention in self._finder.find(sentence.folded, sentence.words, sentence.spans):
+                self._voices[mention.event][clauses.is_passive(mention.first)] += 1
+                seen = sightings(sentence, clauses, mention)
+                yield from (sighting for sighting in seen if sighting.subject in self._subjects)
+
+    def _note_spelling(self, sighting: Sighting) -> None:
+        evidence = sighting.evidence
+        for name, span in zip(
+            sighting[:2], (evidence.subject_span, evidence.event_span), strict=True
+        ):
+            written = evidence.text[slice(*span)]
+            for spelling in (written, written[0] + written[-1]):  # 離了婚
+                if fold(spelling) == name:
+                    self.spellings[name][spelling] += 1
+                    break
+
+    def spelling(self, name: str) -> str | None:
+        found = self.spellings.get(name)
+        return found.most_common(1)[0][0] if found else None

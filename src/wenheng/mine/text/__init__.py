@@ -1,0 +1,1 @@
+"""Users' corpora and word lists, and their words."""

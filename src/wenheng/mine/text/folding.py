@@ -1,0 +1,45 @@
+"""One spelling for both Chinese scripts. Folding keeps every character in its place."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from wenheng.core.extras import require
+from wenheng.core.surrogates import replace_surrogates
+
+HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+has_han = re.compile(f"[{HAN}]").search
+# OpenCC stops at a NUL and leaves 妳, and the lower case of İ is two characters.
+_ODD = {"\0": " ", "妳": "你", "İ": "I", "’": "'"}
+_ODD |= {chr(code + 0xFEE0): chr(code) for code in range(48, 123) if chr(code).isalnum()}
+_FIND_ODD = re.compile(f"[{''.join(_ODD)}]")
+
+
+@cache
+def _converter() -> Any:
+    # Unlike t2s, it folds 著急. Unlike tw2sp, it does not swap words for longer ones.
+    return require("opencc", "mine", "Chinese text").OpenCC("tw2s")
+
+
+def fold_script(text: str) -> str:
+    if text.isascii():
+        return text.replace("\0", " ")
+    text = _FIND_ODD.sub(lambda odd: _ODD[odd[0]], replace_surrogates(text))
+    if not has_han(text):
+        return text
+    folded: str = _converter().convert(text)
+    if len(folded) == len(text):
+        return folded
+    half = len(text) // 2
+    return fold_script(text[:half]) + fold_script(text[half:]) if half else text
+
+
+def fold(text: str) -> str:
+    """Script, width and letter case."""
+    return fold_script(text).lower()
+
+
+def fold_words(words: Sequence[str]) -> list[str]:
+    """As `fold_script` of each, in one call."""
+    return fold_script("\n".join(words)).split("\n") if words else []

@@ -1,0 +1,104 @@
+"""Test vectors on files of analogies, and of word pairs that people have rated."""
+
+from array import array
+from collections import defaultdict
+from functools import cache
+
+import numpy as np
+
+from wenheng.core.errors import EmptyError, InputError
+from wenheng.core.extras import require
+from wenheng.core.files import Source, StrPath
+from wenheng.core.tables.cells import CellError, as_number
+from wenheng.mine.text.rows import numbered_lines, read_rows
+from wenheng.mine.vectors.vectors import METHODS, Vectors
+from wenheng.score.comparison import Comparison
+from wenheng.score.correlation import pearson, spearman
+from wenheng.score.given import mean_column
+from wenheng.score.options import check_range, choose
+from wenheng.score.ranking.api import rank_queries
+from wenheng.score.tally import Tally
+
+MOST_WORDS = 300_000  # searched by default, as in gensim
+_HEADER = {"word1", "word2", "worda", "wordb", "w1", "w2", "词1", "词2", "词语1", "词语2"}
+
+
+def _read_questions(source: Source) -> tuple[list[list[str]], dict[str, list[int]]]:
+    questions: list[list[str]] = []
+    sections: dict[str, list[int]] = defaultdict(list)
+    section = None
+    for place, line in numbered_lines(source):
+        if line[0] in ":：" and len(line.split()) != 4:
+            section = line[1:].strip()
+            continue
+        words = line.split()
+        words = words if len(words) == 4 else line.replace(",", " ").replace(";", " ").split()
+        if len(words) != 4:
+            raise InputError(f'{place}: expected four words, or a section such as ": capitals".')
+        if section is not None:
+            sections[section].append(len(questions))
+        questions.append(words)
+    if not questions:
+        raise EmptyError(f"{source.name} has no questions.")
+    return questions, sections
+
+
+def evaluate_analogies(
+    vectors: Vectors,
+    questions: StrPath,
+    *,
+    method: str = "add",
+    limit: int = MOST_WORDS,
+    encoding: str = "utf-8",
+    name: str = "vectors",
+) -> Comparison:
+    """Accuracy and MRR over the questions whose words are all known, and their share."""
+    method = choose("method", method, METHODS)
+    check_range("limit", limit, 1, 10**9)
+    source, limit = Source(questions, encoding), min(limit, len(vectors))
+    asked, sections = _read_questions(source)
+    row_of = cache(lambda word: limit if (row := vectors.find(word)) is None else row)
+    rows = np.array([[row_of(word) for word in words] for words in asked], np.int64)
+    covered = (rows < limit).all(1)
+    if not covered.any():
+        raise InputError(f"No question of {source.name} has all its words in the vectors.")
+    require("numba", "mine", "A file of analogies")
+    from wenheng.mine.vectors.ranks import answer_ranks
+
+    ranks = np.zeros(len(rows), np.int64)
+    ranks[covered] = answer_ranks(vectors, rows[covered], method == "mul", limit)
+    values = rank_queries(
+        [rank or None for rank in ranks.tolist()], metrics=["hits@1", "mrr"]
+    ).values()
+    spec = f"analogy:method={method},limit={limit}"
+    columns = [
+        mean_column(key, spec, list(by_question.values()), covered)
+        for key, by_question in zip(("accuracy", "mrr"), values, strict=True)
+    ]
+    tally = Tally([name], len(rows), [*columns, mean_column("coverage", spec, covered)])
+    return Comparison(tally, groups={key: tally.select(own) for key, own in sections.items()})
+
+
+def evaluate_similarity(
+    vectors: Vectors, pairs: StrPath, *, encoding: str = "utf-8", name: str = "vectors"
+) -> Comparison:
+    """The correlation of cosines with ratings, over the pairs whose words are known."""
+    source = Source(pairs, encoding)
+    rows = read_rows(source, _HEADER)
+    cosines, ratings = array("d"), array("d")
+    for place, cells in rows:
+        try:
+            rating = as_number(cells[2]) if len(cells) == 3 else None
+        except CellError as error:
+            raise InputError(f"{place}: the rating {error}.") from None
+        if rating is None:
+            raise InputError(f"{place}: expected two words and a rating.")
+        if cells[0] in vectors and cells[1] in vectors:
+            cosines.append(vectors.similarity(cells[0], cells[1]))
+            ratings.append(rating)
+    if len(set(ratings)) < 2 or len(set(cosines)) < 2:
+        raise InputError(f"Too few pairs of {source.name} have both words in the vectors.")
+    x, y = np.array(cosines), np.array(ratings)
+    values = {"spearman": spearman(x, y), "pearson": pearson(x, y), "coverage": len(x) / len(rows)}
+    columns = [mean_column(key, "similarity", [value]) for key, value in values.items()]
+    return Comparison(Tally([name], len(rows), columns))
