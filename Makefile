@@ -12,7 +12,7 @@ demo: .venv/base
 	$(BIN)/wenheng score examples/en/summaries.jsonl -m rouge1 -m rouge2 -m rougeLsum
 
 test: lint build
-	$(BIN)/pytest --quiet
+	$(BIN)/pytest --quiet -rs
 	$(BIN)/pytest --quiet --pure
 
 lint: .venv/everything

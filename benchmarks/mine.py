@@ -14,10 +14,10 @@ from harness import Benchmark
 
 import wenheng
 from wenheng.mine.patterns.evidence import sentences
-from wenheng.mine.patterns.grammar import FUNCTION_WORDS, PRONOUNS
 from wenheng.mine.patterns.lexicon import Lexicon
-from wenheng.mine.patterns.seeds import starter_contrasts, starter_seeds
+from wenheng.mine.patterns.seeds import starter_seeds, word_list
 from wenheng.mine.patterns.space import SeedSpace
+from wenheng.mine.patterns.words import FUNCTION_WORDS
 from wenheng.mine.text.corpus import Corpus
 from wenheng.mine.text.segmenter import Segmenter
 
@@ -51,7 +51,7 @@ def main():
     alone, together, quotes = count_neighbours(paths)
     seeds = starter_seeds()
     seed_events = Lexicon.of_seeds(seeds).seed_events
-    barred = FUNCTION_WORDS | PRONOUNS | {*SUBJECTS, *(seed.subject for seed in seeds)}
+    barred = FUNCTION_WORDS | {*SUBJECTS, *(seed.subject for seed in seeds)}
 
     def best(words):
         return [w for w in words if len(w) > 1 and w.isalpha() and w not in barred][:TOP]
@@ -73,7 +73,7 @@ def main():
         vectors, found = mined.vectors, mined.by_subject()
         # A baseline gets our best sentence too, where we have one for its pair.
         quotes |= {(p.subject, p.event): p.evidence[0] for p in mined}
-        space = SeedSpace(vectors, seeds, starter_contrasts())
+        space = SeedSpace(vectors, seeds, word_list("contrasts"))
         units = vectors.units(slice(None))
 
         def ranked(scores, words=vectors.words):

@@ -110,8 +110,8 @@ def main():
         model=("SmolLM2-1.7B-Instruct", "the server's name for the model"),
         slots=(16, "how many requests the server takes at once"),
         questions=(200, "how many from GSM8K's test set"),
-        rci_questions=(48, "how many of those for rci"),
-        other_questions=(8, "how many from each other set"),
+        rci_questions=(32, "how many of those for rci"),
+        other_questions=(6, "how many from each other set"),
         timed_questions=(8, "how many for the live, timed runs"),
     )
     options, data = benchmark.options, benchmark.data

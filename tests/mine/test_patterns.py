@@ -7,6 +7,7 @@ from tests.invented_posts import EVENTS, SUBJECTS, invent_posts
 from wenheng.mine.patterns.evidence import sentences
 from wenheng.mine.patterns.findings import Findings
 from wenheng.mine.patterns.forms import dictionary_form
+from wenheng.mine.patterns.gold import read_gold
 from wenheng.mine.patterns.lexicon import Lexicon
 from wenheng.mine.patterns.seeds import Seed, read_seeds, starter_seeds
 from wenheng.mine.text.corpus import Corpus
@@ -39,6 +40,27 @@ def found(*posts):
         ("弟弟因为没考好被同学欺负。", "弟弟:欺负"),
         ("我不知道父母离婚了。", "父母:离婚"),
         ("哥哥压力很大，最后辞职了。", "哥哥:辞职"),
+        ("爸爸、妈妈都失业了", "爸爸:失业 妈妈:失业"),
+        ("父母大吵了一架，妈妈生了重病", "父母:吵架 妈妈:生病"),
+        ("父母不和离婚了", "父母:离婚"),
+        ("老公出轨我的朋友", "老公:出轨"),
+        ("哥哥被迫辞职。", "哥哥:辞职"),
+        ("没想到爸爸失业了", "爸爸:失业"),
+        ("爸爸很伤心外婆去世了", ""),
+        ("爸爸同事去世了", ""),
+        ("同学经常欺负小明。", ""),
+        ("父母从没吵过架，也不曾离婚", ""),
+        ("老公从来没有在外面出轨", ""),
+        ("父母没有吵架或离婚", ""),
+        ("父母不会因为我而离婚", ""),
+        ("老公有没有出轨？老公出轨了没有？", ""),
+        ("如果有一天，父母离婚了，我怎么办？", ""),
+        ("父母快离婚了。父母險些離婚。妈妈让我辞职。", ""),
+        ("After my grandfather died I quit.", "grandfather:die i:quit"),
+        ("My boss fired me. I'm bullied at school.", "i:fire i:bully"),
+        ("I cried when the dog died.", ""),
+        ("Did my parents divorce? They are going to. I need to quit.", ""),
+        ("I don't think my parents argue.", ""),
         ("妈妈的猫去世了。", ""),
         ("父母沒有離婚。", ""),
         ("父母并没有真的离婚。", ""),
@@ -67,6 +89,45 @@ def test_an_event_that_took_place_goes_to_its_subject(post, expected):
 
 def test_whoever_does_what_is_often_passive_is_not_its_subject():
     assert set(found("弟弟被孤立了。", "同学总是孤立新来的。")) == {("弟弟", "孤立")}
+
+
+@pytest.mark.parametrize(("subject"), ["老师", "学生"])
+def test_the_seeds_say_which_side_of_a_relation_is_its_subject(subject):
+    lexicon = Lexicon.of_seeds([Seed(subject, "表扬")], ["老师", "学生"])
+    findings = Findings(sentences(Corpus(["老师表扬了学生。"]), SEGMENTER), lexicon, 5)
+    assert list(findings.by_pair) == [(subject, "表扬")]
+
+
+@pytest.mark.parametrize(
+    ("words", "seed"),
+    [("父母 离 了 婚", "离婚"), ("父母 辞 掉 工作", "辞…工作"), ("父母 emo 了", "emo")],
+)
+def test_segmented_text_has_split_events_too(words, seed):
+    posts = sentences(Corpus([words]), Segmenter(pretokenized=True))
+    assert list(Findings(posts, Lexicon.of_seeds([Seed("父母", seed)]), 5).by_pair) == [
+        ("父母", seed)
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "event,count,subject,label\n離婚,1,父母,0.0",
+        '{"subject": "父母", "event": "離婚", "label": false}',
+    ],
+)
+def test_gold_labels_are_found_by_their_name(tmp_path, text):
+    (tmp_path / "gold").write_text(text, "utf-8")
+    assert read_gold(tmp_path / "gold") == {"父母": {"离婚": 0}}
+
+
+@pytest.mark.parametrize(
+    "text", ["subject,event,label\n父母,結婚,", "父母,離婚,1,0", "husband lose job"]
+)
+def test_a_gold_row_in_doubt_is_refused(tmp_path, text):
+    (tmp_path / "gold").write_text(text, "utf-8")
+    with pytest.raises(wenheng.InputError, match=r"line \d: give a subject"):
+        read_gold(tmp_path / "gold")
 
 
 def test_a_post_counts_once():
@@ -119,10 +180,13 @@ def test_an_english_event_has_its_dictionary_form(word):
     "text",
     [
         "我\t辞职|辞…工作",
-        "\ufeffSeeds\r\nSubject,Event\r\n,\r\n我, 辞职, 辞...工作,\r\n",
+        "\ufeffSeeds\r\nSubject,Event\r\n,\r\n我, 辞职|辞...工作,\r\n",
         "# mine\n我，辞职｜辞……工作\n",
         '"我";"辞职|辞…工作"\n',
-        "我 辞职 辞…工作\n",
+        "我 辞职 辞…工作  # at work\n",
+        "(我, 辞职|辞…工作)\n",
+        "id,event,note,subject\n1,辞职|辞…工作,checked,我\n",
+        '{"event": "辞职", "subject": "我", "variants": ["辞…工作"]}\n',
     ],
 )
 def test_seeds_as_people_type_them(tmp_path, text):

@@ -25,6 +25,7 @@ def test_traditional_text_is_cut_as_its_simplified_twin_and_keeps_its_script():
 
 def test_folding():
     assert fold("妳著急嗎\0ＱＱ什么İ") == "你着急吗 qq什么i"
+    assert fold("效果显著，以此著称") == fold("效果顯著，以此著稱") == "效果显著，以此著称"
 
 
 @given(st.text(st.sampled_from("離婚了妳著 \n\r\t\0İßé'’,。.a1Ａ😀ｶ\ud83d") | st.characters()))
@@ -45,6 +46,8 @@ def test_a_dictionary_as_people_save_it(tmp_path):
     path.write_bytes("\ufeff劈腿\r\n\r\n哈利·波特 3 nr\r\nC++ n 5\r\n雲養貓\r\n".encode())
     found = words("他劈腿后学c++，读哈利·波特，云养猫", Segmenter(read_dictionary(path)))
     assert {"劈腿", "c++", "哈利·波特", "云养猫"} <= set(found)
+    path.write_text("New York\nbest man\nEdu Trust认证 2000\n劈腿 v\n", "utf-8")
+    assert read_dictionary(path) == ["New York", "best man", "Edu Trust认证", "劈腿"]
     path.write_text("劈腿 外遇\n", "utf-8")
     with pytest.raises(InputError, match="line 1: give one word a line"):
         read_dictionary(path)

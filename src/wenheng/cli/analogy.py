@@ -18,7 +18,7 @@ def _answer(vectors: "Vectors", given: tuple[str, ...], method: str, top: int) -
     words = [
         part
         for word in " ".join(given).split()
-        for part in ([word] if word in vectors else re.split(r"([+＋])|[:：]", word))
+        for part in ([word] if word in vectors else re.split(r"([-+＋])|[:：?？]", word))
         if part
     ]
     words = ["+" if word == "＋" else word for word in words if word not in (":", "::")]

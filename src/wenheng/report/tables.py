@@ -150,13 +150,14 @@ def as_latex(table: Table) -> str:
     )
 
 
-def write_csv(file: Any, rows: Iterable[Iterable[Any]], separator: str = ",") -> None:
+def inert(cell: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    import csv
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell
 
-    def inert(cell: Any) -> Any:
-        is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{cell}" if is_formula else cell
+
+def write_csv(file: Any, rows: Iterable[Iterable[Any]], separator: str = ",") -> None:
+    import csv
 
     csv.writer(file, delimiter=separator).writerows(map(inert, row) for row in rows)
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from wenheng.core.surrogates import replace_surrogates
 from wenheng.mine.patterns.forms import Mention
-from wenheng.mine.patterns.grammar import Clauses
+from wenheng.mine.patterns.grammar import Clauses, Role
+from wenheng.mine.patterns.words import FIRST_PERSON
 from wenheng.mine.text.corpus import Corpus
 from wenheng.mine.text.folding import fold
 from wenheng.mine.text.segmenter import Segmenter
@@ -46,7 +47,7 @@ class Sighting(NamedTuple):
     subject: str
     event: str
     sureness: float
-    may_act: bool
+    role: Role
     evidence: Evidence
 
 
@@ -68,11 +69,13 @@ def sightings(sentence: Sentence, clauses: Clauses, mention: Mention) -> Iterato
     """Those of pronouns too. It is for the caller to say which subjects it wants."""
     if not clauses.is_asserted(mention.first, mention.last):
         return
-    for word, sureness, may_act in clauses.participants(mention.first, mention.last):
+    for index, sureness, role in clauses.participants(mention.first, mention.last):
         if sureness >= LEAST_SURENESS:
-            subject, start = sentence.words[word].removesuffix("'s"), sentence.spans[word][0]
-            spans = (start, start + len(subject)), (mention.start, mention.end)
+            word, (start, _) = sentence.words[index], sentence.spans[index]
+            written = word.partition("'")[0] if word.endswith(("'s", "'m", "'ve")) else word
+            spans = (start, start + len(written)), (mention.start, mention.end)
             evidence = Evidence(
                 sentence.file, sentence.line, sentence.text, sentence.offset, *spans
             )
-            yield Sighting(subject, mention.event, sureness, may_act, evidence)
+            subject = "i" if word in FIRST_PERSON else written
+            yield Sighting(subject, mention.event, sureness, role, evidence)

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from wenheng.mine.patterns.evidence import Evidence, Sentence, Sighting, sightings
-from wenheng.mine.patterns.grammar import Clauses
+from wenheng.mine.patterns.grammar import Clauses, Role
 from wenheng.mine.patterns.lexicon import Lexicon
+from wenheng.mine.patterns.seeds import word_list
 from wenheng.mine.text.folding import fold
 
-_PASSIVE_SHARE = 0.25
+_PASSIVE_SHARE, _FEWEST_PASSIVES = 0.25, 3
 _SHORT_SENTENCE = 40  # characters; a longer one is more often misread, and worse to quote
 
 
@@ -39,36 +40,46 @@ class Findings:
 
     def __init__(self, sentences: Iterable[Sentence], lexicon: Lexicon, examples: int) -> None:
         self.spellings: dict[str, Counter[str]] = defaultdict(Counter)
-        self._subjects, self._finder = lexicon.subjects, lexicon.finder()
+        self._lexicon, self._finder = lexicon, lexicon.finder()
+        self._nouns = lexicon.subjects.union(word_list("people"))
         self._voices: dict[str, Counter[bool]] = defaultdict(Counter)  # True for the passive
-        # Only at the end is it known which events are done to others, so both counts are kept.
-        findings: dict[tuple[str, str, bool], Finding] = defaultdict(Finding)
+        # Only at the end is it known which events are done to their subject, so both are counted.
+        self._readings: dict[tuple[str, str, bool], Finding] = defaultdict(Finding)
         for _, post in groupby(sentences, lambda sentence: (sentence.file, sentence.line)):
             surest: dict[tuple[str, str, bool], Sighting] = {}
             for sighting in sorted(self._sightings(post), key=lambda seen: -seen.sureness):
-                for with_actors in {True, sighting.may_act}:
-                    surest.setdefault((sighting.subject, sighting.event, with_actors), sighting)
+                for is_passive in {sighting.role is not Role.DOER, sighting.role is Role.OBJECT}:
+                    surest.setdefault((sighting.subject, sighting.event, is_passive), sighting)
                 self._note_spelling(sighting)
             for key, sighting in surest.items():
-                findings[key].add(sighting, examples)
+                self._readings[key].add(sighting, examples)
+        self.passives = set(filter(self._is_done_to_subject, lexicon.events))
         self.by_pair = {
             (subject, event): finding
-            for (subject, event, with_actors), finding in findings.items()
-            if with_actors != self._is_done_to_others(event)
+            for (subject, event, is_passive), finding in self._readings.items()
+            if is_passive == (event in self.passives)
         }
 
-    def _is_done_to_others(self, event: str) -> bool:
-        """Such as bullying, which is often passive. Whoever does it is not its subject."""
+    def _is_done_to_subject(self, event: str) -> bool:
+        """Such as bullying. A seed's event is read as its seeds are; another, if often passive."""
+        if event in self._lexicon.passives:
+            return self._lexicon.passives[event]
+        subjects = [subject for subject, own in self._lexicon.seeds if own == event]
+        active, passive = (
+            sum(self._readings.get((subject, event, way), Finding()).posts for subject in subjects)
+            for way in (False, True)
+        )
         voices = self._voices[event]
-        return voices[True] > _PASSIVE_SHARE * voices.total()
+        is_often = voices[True] >= max(_FEWEST_PASSIVES, _PASSIVE_SHARE * voices.total())
+        return is_often if active == passive else passive > active
 
     def _sightings(self, post: Iterable[Sentence]) -> Iterator[Sighting]:
         for sentence in post:
-            clauses = Clauses(sentence.words, self._subjects)
+            clauses = Clauses(sentence.words, self._nouns)
             for mention in self._finder.find(sentence.folded, sentence.words, sentence.spans):
-                self._voices[mention.event][clauses.is_passive(mention.first)] += 1
+                self._voices[mention.event][clauses.has_agent(mention.first, mention.last)] += 1
                 seen = sightings(sentence, clauses, mention)
-                yield from (sighting for sighting in seen if sighting.subject in self._subjects)
+                yield from (one for one in seen if one.subject in self._lexicon.subjects)
 
     def _note_spelling(self, sighting: Sighting) -> None:
         evidence = sighting.evidence

@@ -9,10 +9,13 @@ from wenheng.mine.patterns.seeds import GAP
 from wenheng.mine.text.folding import has_han
 
 # What comes inside a split verb: 离了婚, 离过两次婚, 吵了一架, 生了一场大病.
-_INSIDE = "(?:[了过](?:[一两二三几]|好几|很多)?[次场个回顿]?大?|[一两三几][次场回顿]?)"
-_CHINESE_GAP = r"[^\W不没]{0,12}?"
+# Spaces are allowed for, as in text that was already segmented.
+_INSIDE = (
+    " ?(?:[了过] ?(?:[一两二三几]|好几|很多)? ?[次场个回顿]? ?[大重]?|[一两三几] ?[次场回顿]?)? ?"
+)
+_CHINESE_GAP = r"(?: ?[^\W不没]){0,12}? ?"
 _ENGLISH_GAP = r"(?: [\w']+){0,3}? "
-_JOINED_BEFORE = "大闹被"  # jieba makes one word of 闹离婚
+_JOINED_BEFORE = re.compile("(?:被迫|[大闹被])(?=.)")  # jieba makes one word of 闹离婚
 
 
 def inflections(word: str) -> set[str]:
@@ -36,12 +39,12 @@ def _expression(way: str) -> tuple[set[str], str]:
     parts = way.split(GAP)
     if has_han(way):
         if len(way) == 2:
-            return {way[0]}, f"{re.escape(way[0])}{_INSIDE}?{re.escape(way[1])}"
+            return {way[0]}, f"{re.escape(way[0])}{_INSIDE}{re.escape(way[1])}"
         return {way[0]}, _CHINESE_GAP.join(map(re.escape, parts))
     first, space, rest = parts[0].partition(" ")
     forms = inflections(first)
     head = f"(?:{'|'.join(map(re.escape, sorted(forms)))}){re.escape(space + rest)}"
-    return forms, _ENGLISH_GAP.join([head, *map(re.escape, parts[1:])]) + r"s?\b"
+    return forms, _ENGLISH_GAP.join([head, *map(re.escape, parts[1:])]) + r"s?(?![a-z])"
 
 
 class Mention(NamedTuple):
@@ -68,10 +71,10 @@ class EventFinder:
     ) -> Iterator[Mention]:
         done = 0
         for first, word in enumerate(words):
-            skip = len(word) > 2 and word[0] in _JOINED_BEFORE
-            for offset in range(1 + skip):
+            joined = _JOINED_BEFORE.match(word)
+            for offset in (0, joined.end()) if joined else (0,):
                 start = spans[first][0] + offset
-                candidates = self._by_key.get(word) or self._by_key.get(word[offset], ())
+                candidates = self._by_key.get(word) or self._by_key.get(word[offset], [])
                 for event, expression in candidates if start >= done else ():
                     if found := expression.match(text, start):
                         last = first

@@ -1,10 +1,10 @@
 """The subjects and events that a search looks for."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from wenheng.mine.patterns.forms import EventFinder, inflections
-from wenheng.mine.patterns.seeds import Seed
+from wenheng.mine.patterns.seeds import Seed, word_list
 from wenheng.mine.patterns.space import SeedSpace
 from wenheng.mine.text.folding import fold
 
@@ -15,24 +15,32 @@ class Lexicon:
 
     subjects: frozenset[str]
     events: dict[str, tuple[str, ...]]  # the ways of saying each, its own name first
-    seed_events: frozenset[str]
+    seeds: frozenset[tuple[str, str]]
+    # Whether an event is done to its subject, where that is not left for the corpus to tell.
+    passives: dict[str, bool] = field(default_factory=dict)
 
     @classmethod
     def of_seeds(cls, seeds: Iterable[Seed], subjects: Iterable[str] = ()) -> "Lexicon":
         events: dict[str, tuple[str, ...]] = {}
-        subjects = set(map(fold, subjects))
+        pairs = set()
         for subject, event, variants in seeds:
-            subjects.add(fold(subject))
+            pairs.add((fold(subject), fold(event)))
             ways = (*events.get(fold(event), ()), *map(fold, (event, *variants)))
             events[fold(event)] = tuple(dict.fromkeys(ways))
-        return cls(frozenset(subjects), events, frozenset(events))
+        named = frozenset({*map(fold, subjects), *(subject for subject, _ in pairs)})
+        return cls(named, events, frozenset(pairs), dict.fromkeys(word_list("passives"), True))
+
+    @property
+    def seed_events(self) -> frozenset[str]:
+        return frozenset(event for _, event in self.seeds)
 
     def grown(self, space: SeedSpace, contrasts: Sequence[str]) -> "Lexicon":
-        """With the subjects and events that the vectors suggest."""
-        ways = {way for own in self.events.values() for way in own}
-        ways |= {form for way in ways for form in inflections(way)}
-        subjects = self.subjects | set(space.find_subjects(ways))
-        found = space.find_events({*subjects, *ways, *contrasts})
+        """With what the vectors suggest and, if the seeds are people, the words for people."""
+        ways = {form for own in self.events.values() for way in own for form in inflections(way)}
+        people = word_list("people")
+        are_people = 2 * len(self.subjects.intersection(people)) >= len(self.subjects)
+        subjects = self.subjects.union(space.find_subjects(ways), people if are_people else ())
+        found = space.find_events({*subjects, *people, *ways, *contrasts})
         # jieba's word 离过婚 is a form of 离婚, not another event.
         known = self.finder()
         new = {
@@ -40,7 +48,7 @@ class Lexicon:
             for event, form in found.items()
             if not any(known.find(form, [form], [(0, len(form))]))
         }
-        return Lexicon(subjects, self.events | new, self.seed_events)
+        return replace(self, subjects=subjects, events=self.events | new)
 
     def finder(self) -> EventFinder:
         return EventFinder(self.events, self.seed_events)

@@ -19,8 +19,8 @@ from wenheng.mine.patterns.seeds import (
     Seed,
     Seeds,
     read_seeds,
-    starter_contrasts,
     starter_seeds,
+    word_list,
 )
 from wenheng.mine.patterns.space import SeedSpace
 from wenheng.mine.text.corpus import Corpus
@@ -112,6 +112,7 @@ def _patterns(
             findings.by_pair[subject, event].posts,
             findings.by_pair[subject, event].evidence,
             lexicon.events[event][1:],
+            event in findings.passives,
         )
         for subject, event in sorted(scores, key=lambda pair: (-scores[pair], pair))
     ]
@@ -141,7 +142,7 @@ def mine_patterns(
         raise OptionError(f"{next(iter(training))} is for training, but vectors were given.")
     settings = Settings(**training)
     given = starter_seeds() if seeds is None else read_seeds(seeds, encoding)
-    contrasts = starter_contrasts() if seeds is None else []
+    contrasts = word_list("contrasts") if seeds is None else ()
     lexicon = Lexicon.of_seeds(given, [subjects] if isinstance(subjects, str) else subjects)
     posts, segmenter = _open(corpus, lexicon, pretokenized, dictionary, field, encoding)
     if vectors is None:
@@ -161,7 +162,7 @@ def mine_patterns(
 
 def tag_posts(
     corpus: Any,
-    patterns: Mined | StrPath,
+    patterns: Iterable[Pattern] | StrPath,
     *,
     examples: int = 10**9,
     pretokenized: bool = False,
@@ -171,13 +172,18 @@ def tag_posts(
 ) -> Mined:
     """The patterns that these posts show, with their old scores and the new evidence."""
     check_range("examples", examples, 1, 10**9)
-    if isinstance(patterns, Mined):
-        known = {Seed(p.subject, p.event, p.variants): p.score for p in patterns}
-    else:
-        known = read_patterns(patterns, encoding)
-    lexicon = Lexicon.of_seeds(known)
+    mined = (
+        read_patterns(patterns, encoding)
+        if isinstance(patterns, str | os.PathLike)
+        else list(patterns)
+    )
+    if not all(isinstance(pattern, Pattern) for pattern in mined):
+        raise OptionError("patterns must be a file, or patterns that mine_patterns returned.")
+    known = [Seed(pattern.subject, pattern.event, pattern.variants) for pattern in mined]
+    passives = {fold(pattern.event): pattern.is_passive for pattern in mined}
+    lexicon = replace(Lexicon.of_seeds(known), passives=passives)
     posts, segmenter = _open(corpus, lexicon, pretokenized, dictionary, field, encoding)
     findings = Findings(sentences(posts, segmenter), lexicon, examples)
-    scores = {(fold(seed.subject), fold(seed.event)): score for seed, score in known.items()}
+    scores = {(fold(pattern.subject), fold(pattern.event)): pattern.score for pattern in mined}
     scores = {pair: score for pair, score in scores.items() if pair in findings.by_pair}
     return Mined(_patterns(findings, scores, lexicon, known, None))

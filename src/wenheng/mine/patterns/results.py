@@ -12,7 +12,10 @@ from wenheng.core.tables.formats import open_table
 from wenheng.core.tables.table import Field
 from wenheng.core.writing import check_output, writing
 from wenheng.mine.patterns.evidence import Evidence
-from wenheng.mine.patterns.seeds import Seed, make_seed
+from wenheng.mine.patterns.seeds import make_seed, word_list
+from wenheng.mine.text.folding import fold
+from wenheng.mine.text.rows import joined_texts
+from wenheng.report.tables import inert
 from wenheng.score.segment_file import write_records
 
 FORMAT_VERSION = 1
@@ -26,6 +29,7 @@ class Pattern:
     count: int  # of the posts that show it
     evidence: list[Evidence] = field(repr=False)  # the surest sentences first
     variants: tuple[str, ...] = ()  # other ways of saying the event
+    is_passive: bool = False  # the event is done to the subject, as bullying is
 
 
 def _records(patterns: list[Pattern], is_table: bool) -> Iterator[dict[str, Any]]:
@@ -38,8 +42,10 @@ def _records(patterns: list[Pattern], is_table: bool) -> Iterator[dict[str, Any]
             continue
         record["variants"] = "|".join(pattern.variants)
         for sentence in record.pop("evidence"):
+            shift = len(inert(sentence["text"])) - len(sentence["text"])
             for role in ("subject", "event"):
-                sentence[f"{role}_start"], sentence[f"{role}_end"] = sentence.pop(f"{role}_span")
+                start, end = sentence.pop(f"{role}_span")
+                sentence[f"{role}_start"], sentence[f"{role}_end"] = start + shift, end + shift
             yield record | sentence | stamp
 
 
@@ -52,19 +58,15 @@ def write_patterns(patterns: list[Pattern], path: StrPath) -> None:
             pass
 
 
-def _variants(column: list[Any]) -> list[str]:
-    return cells.optional_texts(
-        ["|".join(map(str, c)) if isinstance(c, list) else c for c in column]
-    )
-
-
-def read_patterns(path: StrPath, encoding: str = "utf-8") -> dict[Seed, float]:
-    """Each pattern with its score. Only the fields subject and event are needed."""
+def read_patterns(path: StrPath, encoding: str = "utf-8") -> list[Pattern]:
+    """Without their evidence. Only the fields subject and event are needed."""
     table = open_table(Source(path, encoding), ["subject", "event"], needs_fields=True)
     fields = [Field(table.require(name), cells.texts) for name in ("subject", "event")]
-    optional = {"variants": _variants, "score": cells.numbers, "format_version": cells.numbers}
+    optional: dict[str, Any] = {"variants": joined_texts} | dict.fromkeys(
+        ["score", "is_passive", "format_version"], cells.numbers
+    )
     present = {name: found for name in optional if (found := table.find(name))}
-    patterns: dict[Seed, float] = {}
+    patterns = []
     for rows, columns in table.read(
         [*fields, *(Field(f, optional[n]) for n, f in present.items())]
     ):
@@ -73,5 +75,8 @@ def read_patterns(path: StrPath, encoding: str = "utf-8") -> dict[Seed, float]:
             if (more.get("format_version") or 0) > FORMAT_VERSION:
                 raise InputError(f"{table.place(row)}: a later release of wenheng wrote it.")
             seed = make_seed(table.place(row), [subject, event, more.get("variants", "")])
-            patterns[seed] = more.get("score") or 0.0
+            if (is_passive := more.get("is_passive")) is None:
+                is_passive = fold(seed.event) in word_list("passives")
+            score = more.get("score") or 0.0
+            patterns.append(Pattern(*seed[:2], score, 0, [], seed.variants, bool(is_passive)))
     return patterns

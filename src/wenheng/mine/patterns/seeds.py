@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from functools import cache
 from importlib.resources import as_file, files
 from typing import NamedTuple
 
@@ -10,7 +11,9 @@ from wenheng.core.errors import EmptyError, InputError
 from wenheng.core.files import Source, StrPath
 from wenheng.mine.text.rows import numbered_lines, read_rows
 
-HEADER = {"subject", "subjects", "event", "events", "主体", "主體", "主语", "主語", "事件"}
+SUBJECT_NAMES = {"subject", "subjects", "person", "主体", "主體", "主语", "主語", "人物"}
+EVENT_NAMES = {"event", "events", "事件"}
+_COLUMNS = (SUBJECT_NAMES, EVENT_NAMES, {"variant", "variants", "变体", "變體"})
 GAP = "…"
 _ASSETS = files("wenheng.mine.patterns") / "assets"
 
@@ -21,7 +24,7 @@ class Seed(NamedTuple):
     variants: tuple[str, ...] = ()
 
 
-Seeds = StrPath | Iterable[Iterable[str]]
+Seeds = StrPath | Iterable[Iterable[str | Iterable[str]]]
 
 
 def make_seed(place: str, cells: list[str]) -> Seed:
@@ -39,9 +42,12 @@ def make_seed(place: str, cells: list[str]) -> Seed:
 
 def read_seeds(seeds: Seeds, encoding: str = "utf-8") -> list[Seed]:
     if isinstance(seeds, str | os.PathLike):
-        rows = read_rows(Source(seeds, encoding), HEADER)
+        rows = read_rows(Source(seeds, encoding), _COLUMNS)
     else:
-        listed = ([seed] if isinstance(seed, str) else list(seed) for seed in seeds)
+        listed = (
+            [cell if isinstance(cell, str) else "|".join(cell) for cell in seed]
+            for seed in ([seed] if isinstance(seed, str) else seed for seed in seeds)
+        )
         rows = [(f"Seed {number}", cells) for number, cells in enumerate(listed, 1)]
     if not rows:
         raise EmptyError("There are no seeds.")
@@ -56,6 +62,8 @@ def starter_seeds() -> list[Seed]:
     return seeds
 
 
-def starter_contrasts() -> list[str]:
-    with as_file(_ASSETS / "contrasts.txt") as path:
-        return [word for _, line in numbered_lines(Source(path)) for word in line.split()]
+@cache
+def word_list(name: str) -> tuple[str, ...]:
+    """One of ours: contrasts, passives or people."""
+    with as_file(_ASSETS / f"{name}.txt") as path:
+        return tuple(word for _, line in numbered_lines(Source(path)) for word in line.split())

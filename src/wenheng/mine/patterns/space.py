@@ -1,15 +1,18 @@
 """What the vectors say: which words are like the seeds' subjects, and which like their events."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wenheng.core.errors import InputError
 from wenheng.core.extras import require
 from wenheng.mine.patterns.forms import dictionary_form, inflections
-from wenheng.mine.patterns.grammar import FUNCTION_WORDS, PRONOUNS
-from wenheng.mine.patterns.seeds import Seed
+from wenheng.mine.patterns.seeds import GAP, Seed
+from wenheng.mine.patterns.words import FUNCTION_WORDS
 from wenheng.mine.text.folding import fold, fold_words, has_han
 from wenheng.mine.vectors.files import Matrix
 from wenheng.mine.vectors.vectors import Vectors
@@ -40,7 +43,7 @@ class SeedSpace:
         self.vectors = vectors
         self._rows: dict[str, int] = {}
         for row, word in enumerate(fold_words(vectors.words)):
-            self._rows.setdefault(word.lower(), row)
+            self._rows.setdefault(word.lower().replace("_", " "), row)
         self._words = [word for word, row in self._rows.items() if row < MOST_WORDS]
         self._units = self.units(self._words)
         pairs = [
@@ -64,8 +67,13 @@ class SeedSpace:
         return word in self._rows
 
     def known_way(self, ways: Iterable[str]) -> str | None:
-        """The first way of saying the event that has a vector, in its commonest form."""
-        for way in map(fold, ways):
+        """The first way of saying the event that has a vector, in its commonest form.
+
+        Failing that, the longest word of a phrase stands for it.
+        """
+        ways = list(map(fold, ways))
+        parts = [part for way in ways for part in re.split(f"[ {GAP}]", way) if part != way]
+        for way in (*ways, *sorted(parts, key=len, reverse=True)):
             if forms := [form for form in inflections(way) if form in self._rows]:
                 return min(forms, key=self._rows.__getitem__)
         return None
@@ -81,9 +89,9 @@ class SeedSpace:
         likeness: Matrix = np.sort(units @ examples.T)[:, -nearest:].mean(1)
         return likeness
 
-    def _best(self, scores: Matrix, count: int, barred: Iterable[str]) -> list[str]:
+    def _best(self, scores: NDArray[Any], count: int, barred: Iterable[str]) -> list[str]:
         """At most a tenth of the words, lest a small corpus make a candidate of every one."""
-        barred = FUNCTION_WORDS | PRONOUNS | set(barred)
+        barred = FUNCTION_WORDS | set(barred)
         ranked = (self._words[i] for i in np.argsort(-scores, kind="stable")[: len(scores) // 10])
         return list(islice((w for w in ranked if w not in barred and _has_content(w)), count))
 

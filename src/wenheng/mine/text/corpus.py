@@ -24,7 +24,9 @@ class Corpus:
     """`given` is a path, a list of Path objects, or a list of texts or of lists of words."""
 
     def __init__(self, given: Any, field: str | None = None, encoding: str = "utf-8") -> None:
-        items = [given] if isinstance(given, str | os.PathLike) else as_column(given, "corpus")
+        items: list[Any] = (
+            [given] if isinstance(given, str | os.PathLike) else as_column(given, "corpus")
+        )
         is_paths = isinstance(given, str) or all(isinstance(item, os.PathLike) for item in items)
         self.paths = list(map(os.fspath, items)) if is_paths else []
         self._texts = [] if is_paths else items

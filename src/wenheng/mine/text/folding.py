@@ -13,6 +13,8 @@ has_han = re.compile(f"[{HAN}]").search
 # OpenCC stops at a NUL and leaves 妳, and the lower case of İ is two characters.
 _ODD = {"\0": " ", "妳": "你", "İ": "I", "’": "'"}
 _ODD |= {chr(code + 0xFEE0): chr(code) for code in range(48, 123) if chr(code).isalnum()}
+# Taiwan writes 著 for 着, but these words have it in Simplified too.
+_KEPT = re.compile("著(?:(?<=[显原土名巨卓编论专昭]著)|(?=[名作称述者]))")
 _FIND_ODD = re.compile(f"[{''.join(_ODD)}]")
 
 
@@ -30,6 +32,9 @@ def fold_script(text: str) -> str:
         return text
     folded: str = _converter().convert(text)
     if len(folded) == len(text):
+        if places := [found.start() for found in _KEPT.finditer(text)]:
+            ends = zip([-1, *places], [*places, None], strict=True)
+            folded = "著".join(folded[start + 1 : end] for start, end in ends)
         return folded
     half = len(text) // 2
     return fold_script(text[:half]) + fold_script(text[half:]) if half else text

@@ -1,45 +1,67 @@
-"""Small lists that people type: seeds, labels, dictionaries and questions."""
+"""Small lists that people type or export: seeds, labels, dictionaries and questions."""
 
 import csv
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
+from unicodedata import normalize
 
 from wenheng.core.files import Source
-from wenheng.core.tables.table import plain
+from wenheng.core.tables import cells
+from wenheng.core.tables.formats import json_keys, open_table
+from wenheng.core.tables.table import Field, plain
 
-_SEPARATORS = "\t,，;"
+_SEPARATORS = "\t;,，"
 _ROWS_ABOVE_HEADER = 5
+
+Row = tuple[str, list[str]]  # its place, and its cells
 
 
 def numbered_lines(source: Source) -> Iterator[tuple[str, str]]:
     """Each line with its place, less blank lines and # comments."""
     for number, line in enumerate(chain.from_iterable(source.lines()), 1):
-        if (line := line.strip()) and not line.startswith("#"):
+        if line := re.sub(r"^#.*|\s# .*", "", normalize("NFC", line).strip()).rstrip():
             yield f"{source.name}, line {number}", line
 
 
-def _cells(line: str) -> list[str]:
-    separator = next((mark for mark in _SEPARATORS if mark in line), None)
-    if separator is None:
-        return line.split()
-    cells = next(
-        csv.reader(
-            [line.replace("\r", "").replace("\0", "")], delimiter=separator, skipinitialspace=True
-        )
-    )
-    cells = [cell.strip() for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
+def _split(line: str) -> list[str]:
+    line = re.sub(r"^[(（](.*)[)）]$", r"\1", line).replace("\r", "").replace("\0", "")
+    if separator := next((mark for mark in _SEPARATORS if mark in line), None):
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    # "husband lose job" could be split in two ways, so it is left for the caller to refuse.
+    return [line] if re.fullmatch(r"[a-zA-Z']+(?: +[a-zA-Z']+){2,}", line) else line.split()
 
 
-def read_rows(source: Source, header: Collection[str] = ()) -> list[tuple[str, list[str]]]:
-    """Cells are split by a tab, a comma, a semicolon or, failing those, spaces.
+def joined_texts(column: list[object]) -> list[str]:
+    """As texts, with a | between the items of a list."""
+    return cells.optional_texts(["|".join(map(str, c)) if type(c) is list else c for c in column])
 
-    A row near the top that starts with one of the `header` names is dropped, with all above it.
+
+def _all_rows(source: Source, known: Collection[str]) -> Iterator[Row]:
+    if source.format in (None, "text", "csv", "tsv") and not json_keys(source):
+        yield from ((place, _split(line)) for place, line in numbered_lines(source))
+        return
+    table = open_table(source, known, needs_fields=True)
+    fields = [field for field in table.fields if plain(field) in known] or table.fields
+    yield source.name, fields
+    for rows, columns in table.read([Field(field, joined_texts) for field in fields]):
+        yield from ((table.place(row), own) for row, *own in zip(rows, *columns, strict=True))
+
+
+def read_rows(source: Source, columns: Sequence[Collection[str]]) -> list[Row]:
+    """Cells are split by a tab, a semicolon, a comma or, failing those, spaces.
+
+    `columns` has the usual names of each. If a row near the top names the first two, it is a
+    header: each later row then has a cell for each column named, in the order of `columns`.
     """
-    rows = [(place, cells) for place, line in numbered_lines(source) if (cells := _cells(line))]
-    for index, (_, cells) in enumerate(rows[:_ROWS_ABOVE_HEADER]):
-        if len(cells) > 1 and plain(cells[0]) in header and plain(cells[1]) in header:
-            return rows[index + 1 :]
+    found = _all_rows(source, {name for names in columns for name in names})
+    rows = [(place, [cell.strip() for cell in own]) for place, own in found if "".join(own).strip()]
+    for index, (_, header) in enumerate(rows[:_ROWS_ABOVE_HEADER]):
+        named = [[i for i, cell in enumerate(header) if plain(cell) in names] for names in columns]
+        if all(named[:2]):
+            order = [places[0] for places in named if places]
+            return [
+                (place, ["".join(own[i : i + 1]) for i in order])
+                for place, own in rows[index + 1 :]
+            ]
     return rows

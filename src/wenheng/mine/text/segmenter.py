@@ -12,17 +12,23 @@ from wenheng.core.extras import require
 from wenheng.core.files import Source, StrPath
 from wenheng.core.surrogates import replace_surrogates
 from wenheng.mine.text.folding import HAN, fold, has_han
-from wenheng.mine.text.rows import read_rows
+from wenheng.mine.text.rows import numbered_lines
 
 LINE_ENDS = ("\n", "\0")  # the second stands in for the first where text is split at white space
 _MARKS = "\u0300-\u036f"
 _LETTER = rf"(?:[^\W_{HAN}]|[{_MARKS}])"
 _WORD = r"\w+(?:'\w+)*"
+_MARKED_WORD = rf"\w[\w{_MARKS}]*(?:'\w+)*"
 _SPACED_WORDS = re.compile(rf"{_WORD}|\n")
-_SPACED_TILES = re.compile(rf"{_WORD}|.", re.DOTALL)
+_SPACED_TILES = re.compile(rf"{_MARKED_WORD}|.", re.DOTALL)
 # jieba would cut these words at each accent or apostrophe.
 _FOREIGN = rf"(?<!{_LETTER})[a-z0-9]*(?:(?![a-z0-9]){_LETTER}|(?<=[a-z])'(?=[a-z])){_LETTER}*"
-_MAY_BE_FOREIGN = re.compile(rf"[^\W\0-\x7f{HAN}]|'")
+_MAY_BE_FOREIGN = re.compile(rf"[^\W\0-\x7f{HAN}]|['{_MARKS}]")
+# A frequency and a tag in either order; without a frequency, "best man" has no tag.
+_ENTRY_END = re.compile(
+    rf"(?:[\s,;]+[a-z]{{1,4}}(?=[\s,;]+\d+$))?[\s,;]+\d+(?:[\s,;]+[a-z]+)?$"
+    rf"|(?:(?<=[{HAN}]) +|[\t,;])[a-z]{{1,4}}$|[,;]+$"
+)
 
 Dictionary = StrPath | Iterable[str]
 
@@ -32,10 +38,11 @@ def read_dictionary(dictionary: Dictionary, encoding: str = "utf-8") -> list[str
     if not isinstance(dictionary, str | os.PathLike):
         return list(dictionary)
     words = []
-    for place, cells in read_rows(Source(dictionary, encoding), {"word", "freq", "frequency"}):
-        if not all(re.fullmatch(r"\d+|[a-zA-Z]{1,4}", cell) for cell in cells[1:]) or cells[3:]:
+    for place, line in numbered_lines(Source(dictionary, encoding)):
+        word = _ENTRY_END.sub("", line).strip('"')
+        if re.search(rf"[\t,，;]|[{HAN}] +[{HAN}]", word):
             raise InputError(f"{place}: give one word a line, then a frequency and a tag if any.")
-        words.append(cells[0])
+        words.append(word)
     return words
 
 

@@ -1,5 +1,6 @@
 """Test vectors on files of analogies, and of word pairs that people have rated."""
 
+import re
 from array import array
 from collections import defaultdict
 from functools import cache
@@ -20,7 +21,11 @@ from wenheng.score.ranking.api import rank_queries
 from wenheng.score.tally import Tally
 
 MOST_WORDS = 300_000  # searched by default, as in gensim
-_HEADER = {"word1", "word2", "worda", "wordb", "w1", "w2", "词1", "词2", "词语1", "词语2"}
+_COLUMNS = (
+    {"word1", "worda", "w1", "词1", "词语1"},
+    {"word2", "wordb", "w2", "词2", "词语2"},
+    {"score", "rating", "similarity", "sim", "mean", "human(mean)", "simlex999", "分数", "相似度"},
+)
 
 
 def _read_questions(source: Source) -> tuple[list[list[str]], dict[str, list[int]]]:
@@ -28,13 +33,15 @@ def _read_questions(source: Source) -> tuple[list[list[str]], dict[str, list[int
     sections: dict[str, list[int]] = defaultdict(list)
     section = None
     for place, line in numbered_lines(source):
-        if line[0] in ":：" and len(line.split()) != 4:
+        if re.match(r"[:：]\s", line) or (line[0] in ":：" and len(line.split()) != 4):
             section = line[1:].strip()
             continue
         words = line.split()
         words = words if len(words) == 4 else line.replace(",", " ").replace(";", " ").split()
         if len(words) != 4:
             raise InputError(f'{place}: expected four words, or a section such as ": capitals".')
+        if not questions and re.fullmatch(r"(?i)a b c d|(?:w(?:ord)?_?\d ?){4}", " ".join(words)):
+            continue  # a header
         if section is not None:
             sections[section].append(len(questions))
         questions.append(words)
@@ -84,7 +91,7 @@ def evaluate_similarity(
 ) -> Comparison:
     """The correlation of cosines with ratings, over the pairs whose words are known."""
     source = Source(pairs, encoding)
-    rows = read_rows(source, _HEADER)
+    rows = read_rows(source, _COLUMNS)
     cosines, ratings = array("d"), array("d")
     for place, cells in rows:
         try:
@@ -92,7 +99,7 @@ def evaluate_similarity(
         except CellError as error:
             raise InputError(f"{place}: the rating {error}.") from None
         if rating is None:
-            raise InputError(f"{place}: expected two words and a rating.")
+            raise InputError(f"{place}: expected two words and a rating, in a column called score.")
         if cells[0] in vectors and cells[1] in vectors:
             cosines.append(vectors.similarity(cells[0], cells[1]))
             ratings.append(rating)

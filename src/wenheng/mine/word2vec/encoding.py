@@ -52,7 +52,7 @@ def _vocabulary(
     table[kept] = np.arange(len(kept))
     table[order] = table[heads]
     table[: len(LINE_ENDS)] = END
-    return [spellings[i] for i in kept], totals[kept], table, int(totals.sum())
+    return [spellings[i].replace(" ", "_") for i in kept], totals[kept], table, int(totals.sum())
 
 
 def _renumber(file: IO[bytes], table: Ids) -> list[tuple[int, int]]:
