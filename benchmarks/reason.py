@@ -6,18 +6,23 @@ Replies are stored, so a run resumes, and the methods replay one pool of samples
 import random
 from dataclasses import replace
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 from harness import Benchmark, records, timed
 from reason_store import StoredBackend
 
 from wenheng import Reasoner
+from wenheng.models.generation import Request
 from wenheng.models.server.backend import ServerBackend
+from wenheng.reason.answers.reading import AnswerReader
+from wenheng.reason.solution import Solution
+from wenheng.reason.votes import Votes
 
 MAX_TOKENS = 200
 SAMPLES = 10
 DEVELOPMENT = 64  # the first questions, on which auto was designed
-ORDERS = 20
+ORDERS = 10
 OTHER_SETS = ("mgsm-zh", "cmath", "aqua", "csqa", "strategyqa", "date", "math")
 
 
@@ -71,17 +76,41 @@ def record_run(benchmark, work, run, **more):
         )
 
 
+def plain_votes(store, prompt, question):
+    """Whether a vote of 1, 2, ... samples is right, and its tokens: means over the orders."""
+    messages, reader = (
+        prompt.messages(question["question"].strip()),
+        AnswerReader(question["question"]),
+    )
+    requests = [Request(messages, MAX_TOKENS, 0.7 if k else 0, k) for k in range(SAMPLES)]
+    replies, reference = store.generate(requests, Event()), reader.reference(question["answer"])
+    pool = [
+        Solution(r.trace, reader.read(r.trace.text) if r.is_complete else None, r.is_complete)
+        for r in replies
+    ]
+    outcomes = np.zeros((SAMPLES, 2))
+    for order in range(ORDERS):
+        votes, tokens = Votes(), 0
+        for count, k in enumerate(Reordered(store, order).seeds):
+            votes.add(pool[k])
+            tokens += replies[k].tokens.generated
+            answer = votes.winner().answer
+            outcomes[count] += bool(answer and reference.agrees(answer)), tokens
+    return outcomes / ORDERS
+
+
 def voting(benchmark, store, questions, settings):
     """auto against its rivals, as means over orders of the pool, which have less luck in them."""
 
-    def replay(method, samples=SAMPLES):
-        reasoners = (
-            Reasoner(Reordered(store, i), samples=samples, **settings) for i in range(ORDERS)
-        )
+    def replay(method):
+        reasoners = (Reasoner(Reordered(store, i), **settings) for i in range(ORDERS))
         runs = [reasoner.run(questions, method).results for reasoner in reasoners]
         return np.mean([[(r.correct, r.tokens.generated) for r in run] for run in runs], axis=0)
 
-    votes = [replay("sc", samples) for samples in range(1, SAMPLES + 1)]
+    prompt = Reasoner(store, **settings).settings.prompt
+    votes = np.array([plain_votes(store, prompt, question) for question in questions]).swapaxes(
+        0, 1
+    )
     auto, adaptive = replay("auto"), replay("adaptive-sc")
     for part, span in ("all", slice(None)), ("held out", slice(DEVELOPMENT, None)):
         costs = [vote[span, 1].mean() for vote in votes]
@@ -112,7 +141,7 @@ def main():
         questions=(200, "how many from GSM8K's test set"),
         rci_questions=(32, "how many of those for rci"),
         other_questions=(6, "how many from each other set"),
-        timed_questions=(8, "how many for the live, timed runs"),
+        timed_questions=(4, "how many for the live, timed runs"),
     )
     options, data = benchmark.options, benchmark.data
     server = None

@@ -13,7 +13,7 @@ from wenheng.reason.votes import Votes
 
 # The lead that ends the vote after one solution. It falls with the root of their number, so a
 # question on which every solution is doubtful does not take all the samples.
-LEAD = 0.65
+LEAD = 0.6
 
 
 def soundness(solution: Solution, question: str) -> float:
