@@ -38,6 +38,13 @@ def test_a_file_gives_back_every_bit(tmp_path_factory, suffix, words, data):
     assert (loaded.words, loaded.matrix.tobytes()) == (words, matrix.tobytes())
 
 
+@pytest.mark.parametrize("start", [b"\n\xd7#=", b"1\n#="])
+def test_binary_numbers_that_start_like_text(tmp_path, start):
+    matrix = np.frombuffer(start + b"\xa4p\x9d?", "<f4").reshape(1, 2)
+    Vectors(["a"], matrix).save(tmp_path / "v.bin")
+    assert Vectors.load(tmp_path / "v.bin").matrix.tobytes() == matrix.tobytes()
+
+
 @pytest.mark.parametrize("binary", [False, True])
 def test_gensim_loads_ours_and_we_load_gensims(tmp_path, theirs, binary):
     path = tmp_path / ("v.bin" if binary else "v.txt")

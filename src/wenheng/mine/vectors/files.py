@@ -162,8 +162,9 @@ def _is_text(rows: bytes, dim: int) -> bool:
     """Binary numbers may start with a digit and a line feed, but not go on like that."""
     numbers = rows.partition(b" ")[2].partition(b"\n")[0]
     is_decimal = re.fullmatch(rb"[-+.\deEnaif \r\t]*", numbers)
-    has_controls = re.search(rb"[\0-\x08\x0e-\x1f]", rows[: 1024 + 4 * dim])
-    return bool(is_decimal and (len(numbers.split()) == dim > 1 or not has_controls))
+    sample = rows[: 1024 + 4 * dim].decode(errors="replace")[:-1]
+    is_legible = numbers and not re.search("[\0-\x08\x0e-\x1f\ufffd]", sample)
+    return bool(is_decimal and (len(numbers.split()) == dim > 1 or is_legible))
 
 
 def read_vectors(path: StrPath, encoding: str = "utf-8") -> tuple[list[str], Matrix]:
