@@ -55,8 +55,7 @@ class Problem:
         """Keep the steps before this one, and sample the rest: greedy decoding would repeat it."""
         solution.cut = step
         request = self._drawn(MOST_SAMPLES + len(self.solutions))
-        way = self.settings.rethink
-        if way == "prompt" or (way == "auto" and not self.backend.continues):
+        if self.settings.way_to_rethink(self.backend.continues) == "prompt":
             return self._prompt_again(request, solution, step)
         kept = solution.trace.before(solution.spans[step].body)  # with the step's label
         return self._solution(self._generate([replace(request, prefix=kept)])[0], kept, step)

@@ -169,10 +169,8 @@ class Reasoner:
 
     def facts(self) -> dict[str, Any]:
         """All that the results depend on, as plain values."""
-        facts = self.backend.facts | self.settings.facts()
-        if facts["rethink"] == "auto":
-            facts["rethink"] = "continue" if self.backend.continues else "prompt"
-        return facts
+        rethink = self.settings.way_to_rethink(self.backend.continues)
+        return self.backend.facts | self.settings.facts() | {"rethink": rethink}
 
     def review(self, question: str, solution: str | Sequence[str]) -> Review:
         """Score the steps of a solution, or a list of steps, that is already written."""

@@ -40,6 +40,11 @@ class Settings:
         object.__setattr__(self, "stop", tuple(map(replace_surrogates, filter(None, stop))))
         object.__setattr__(self, "rethink", choose("rethink", self.rethink, RETHINKS))
 
+    def way_to_rethink(self, can_continue: bool) -> str:
+        if self.rethink == "auto":
+            return "continue" if can_continue else "prompt"
+        return self.rethink
+
     def seed_for(self, draw: int) -> int:
         """Samples are the draws below MOST_SAMPLES, and rethinks those above."""
         return 2 * MOST_SAMPLES * self.seed + draw

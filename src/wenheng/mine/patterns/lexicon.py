@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from wenheng.mine.patterns.forms import EventFinder, inflections
 from wenheng.mine.patterns.seeds import Seed, word_list
@@ -30,7 +31,7 @@ class Lexicon:
         named = frozenset({*map(fold, subjects), *(subject for subject, _ in pairs)})
         return cls(named, events, frozenset(pairs), dict.fromkeys(word_list("passives"), True))
 
-    @property
+    @cached_property
     def seed_events(self) -> frozenset[str]:
         return frozenset(event for _, event in self.seeds)
 

@@ -25,8 +25,9 @@ def score_patterns(
     units = space.units(forms.values())
     eventness = dict(zip(forms, standardised(space.eventness(units)).tolist(), strict=True))
     found = [value for event, value in eventness.items() if event not in lexicon.seed_events]
+    floor = float(np.quantile(found or [0], 0.99))
     for event in lexicon.seed_events:
-        eventness[event] = max(eventness.get(event, 0), float(np.quantile(found or [0], 0.99)))
+        eventness[event] = max(eventness.get(event, 0), floor)
     analogies = {
         subject: dict(zip(forms, standardised(space.analogy(subject, units)).tolist(), strict=True))
         for subject in {subject for subject, _ in findings if subject in space}
